@@ -1,0 +1,145 @@
+/* The constant data by which a program describes itself to the runtime. */
+#ifndef ETL_ABI_PLAN_H
+#define ETL_ABI_PLAN_H
+
+#include "runtime/abi/block.h"
+
+enum { ETL_NONE = -1 };
+
+/* A column as a source or a sink declares it. */
+typedef struct {
+    const char *name;
+    int32_t field;     /* map(n), from 1; 0 if there is none */
+    int32_t first;     /* position(first:last), from 1; 0 if there is none */
+    int32_t last;
+    EtlKind kind;
+    bool is_generated; /* a control file's column that needs no field */
+    bool is_trimmed;
+    bool is_secret;
+} EtlColumn;
+
+typedef struct {
+    const void *type; /* an EtlSourceType or an EtlSinkType */
+    const EtlColumn *columns;
+    int32_t column_count;
+    int32_t options; /* the first of their variables */
+    bool is_control; /* the columns are a control file's, which binds by place */
+    bool is_exact;   /* the columns were read while compiling, so a file may have no others */
+    bool is_private; /* a new file is for its owner alone */
+} EtlEndpoint;
+
+/* Where a column lies in the rows of a batch. */
+typedef struct {
+    uint32_t offset;
+    uint32_t null_offset;
+    uint32_t size;
+    bool is_text;
+} EtlSlot;
+
+typedef enum {
+    ETL_CARRY_NUMBER, /* `to` counts the rows from 1 */
+    ETL_CARRY_LAG,    /* `to` is the previous row's `from` */
+    ETL_CARRY_FILL,   /* `to` is the last `from` that was not NULL */
+    ETL_CARRY_LIMIT,  /* keeps variables[count] rows, after variables[count + 1] */
+} EtlCarryKind;
+
+/* A step that depends on earlier blocks. The runtime applies it to each batch in turn. */
+typedef struct {
+    EtlCarryKind kind;
+    EtlSlot from;
+    EtlSlot to;
+    int32_t count;
+    bool ends_input; /* a limit with no sink before it */
+} EtlCarry;
+
+typedef struct {
+    EtlSegmentCode *code;
+    const EtlCarry *carries; /* applied to its output */
+    int32_t carry_count;
+    uint32_t row_size; /* of its output; 0 for the last segment */
+} EtlSegment;
+
+/* A place in the program at which something can fail. */
+typedef struct {
+    const char *place; /* file:line */
+    const char *field; /* the column being computed, or "" */
+    int32_t handler;
+    bool is_secret;
+    bool is_usage; /* it reads a command-line argument */
+} EtlSite;
+
+typedef enum { ETL_HANDLE_SKIP, ETL_HANDLE_KEEP, ETL_HANDLE_INTO } EtlHandling;
+
+/* The row that a handler's code takes from `input`. */
+#define ETL_REJECT_COLUMNS(X) X(source, TEXT) X(line, INT) X(field, TEXT) X(message, TEXT) X(record, TEXT)
+
+typedef struct {
+    int64_t number;
+#define AS_MEMBER(name, kind) EtlValue name;
+    ETL_REJECT_COLUMNS(AS_MEMBER)
+#undef AS_MEMBER
+} EtlRejectRow;
+
+/* The row that a range's first segment takes. */
+typedef struct {
+    int64_t number;
+    int64_t value;
+} EtlRangeRow;
+
+typedef struct {
+    EtlHandling handling;
+    int32_t limit; /* its variable, which is NULL for no limit */
+    bool is_percent;
+    int32_t sink;
+    EtlSegmentCode *code; /* writes EtlRejectRows to that sink */
+} EtlHandler;
+
+/* Code that each program holds a copy of, built for its CPU. runtime/format/scan.h has the
+ * contracts. */
+typedef struct {
+    void (*scan)(void *scan);
+    bool (*is_utf8)(const char *data, size_t length);
+} EtlKernels;
+
+typedef struct {
+    const char *place;
+    EtlEndpoint source;
+    EtlKernels kernels;
+    const EtlSegment *segments;
+    const EtlEndpoint *sinks;
+    const EtlHandler *handlers;
+    const EtlSite *sites;
+    int32_t segment_count;
+    int32_t sink_count;
+    int32_t handler_count;
+    int32_t source_handler; /* takes the records that the source cannot split */
+} EtlPlan;
+
+typedef struct {
+    const char *name;
+    const char *type;
+    const char *default_source; /* NULL if the param is required */
+    int32_t argument;           /* the variable that takes its text */
+} EtlParam;
+
+/* The context that a job's code is given starts an EtlRun. */
+typedef bool EtlJobCode(EtlContext *context);
+
+typedef struct {
+    EtlJobCode *job;
+    const EtlParam *params;
+    int32_t param_count;
+    int32_t variable_count;
+    uint64_t cpu_features; /* the bits of runtime/abi/cpu.h that the code needs */
+} EtlProgram;
+
+/* Runs a flow to its end. False, with the run's error set, if it failed. */
+bool etl_run_flow(EtlContext *context, const EtlPlan *plan);
+
+/* Makes the context's failure the run's error. Always false. */
+bool etl_run_fail(EtlContext *context, const EtlSite *site);
+
+/* A whole program: returns its exit status. */
+int etl_main(int argument_count, char **arguments, const EtlProgram *program);
+
+#endif

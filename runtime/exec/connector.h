@@ -1,0 +1,82 @@
+/* What the engine asks of a source and of a sink. */
+#ifndef ETL_EXEC_CONNECTOR_H
+#define ETL_EXEC_CONNECTOR_H
+
+#include "runtime/abi/options.h"
+#include "runtime/abi/plan.h"
+#include "runtime/io/buffer.h"
+#include "runtime/io/error.h"
+
+#include <stdatomic.h>
+
+/* All of it outlives the connector. */
+typedef struct {
+    const EtlEndpoint *endpoint;
+    const EtlValue *options;
+    const EtlKernels *kernels;
+    const atomic_bool *stop; /* set once the flow needs no more input */
+} EtlOpening;
+
+enum { ETL_FLAW_SIZE = 160 };
+
+/* A record that could not be split into fields. It has a place in the index, but no code reads it. */
+typedef struct {
+    int64_t record;
+    char message[ETL_FLAW_SIZE];
+} EtlFlaw;
+
+/* One block's share of the input. */
+typedef struct {
+    EtlFields fields;
+    const char *rows; /* in place of fields, for a source that makes a batch */
+    int64_t record_count;
+    int64_t skipped; /* blank lines */
+    EtlBuffer flaws; /* of EtlFlaw, in order */
+    EtlError error;  /* what ends the run after these records */
+    void *state;     /* the source's own, kept for the next use of this piece */
+} EtlPiece;
+
+/* Where a record came from. The texts are padded, and valid until the piece is claimed again. */
+typedef struct {
+    EtlText source;
+    int64_t line;
+    EtlText record;
+} EtlOrigin;
+
+/* A piece goes through `claim`, `load` and `settle`, in that order. A failure in any of them is put
+ * in the piece, so that it takes its place among the rows. */
+typedef struct {
+    void *(*open)(const EtlOpening *opening, EtlError *error);
+    /* One at a time: picks the next piece of the input. False after the last. */
+    bool (*claim)(void *source, EtlPiece *piece);
+    /* In parallel: reads and indexes it, guessing what only earlier pieces can tell. */
+    void (*load)(void *source, EtlPiece *piece);
+    /* In the order of the claims: checks the guess, and indexes again if it was wrong. */
+    void (*settle)(void *source, EtlPiece *piece);
+    EtlOrigin (*locate)(void *source, EtlPiece *piece, int64_t record);
+    void (*free_piece)(EtlPiece *piece);
+    void (*close)(void *source);
+} EtlSourceType;
+
+/* Nothing that a sink writes counts until every sink of the flow is prepared and it is committed. */
+typedef struct {
+    void *(*open)(const EtlOpening *opening, EtlError *error);
+    /* The place that it writes, spelled so that two sinks for one place agree. */
+    const char *(*place)(const void *sink);
+    size_t (*row_room)(const void *sink);
+    /* Takes one block's rows; blocks come in order. */
+    bool (*write)(void *sink, const EtlOutput *output, EtlError *error);
+    bool (*prepare)(void *sink, EtlError *error);
+    bool (*commit)(void *sink, EtlError *error);
+    /* Aborts, unless it was committed. */
+    void (*close)(void *sink);
+} EtlSinkType;
+
+#define AS_SOURCE(id, name, symbol) extern const EtlSourceType symbol;
+#define AS_SINK(id, name, symbol) extern const EtlSinkType symbol;
+ETL_SOURCES(AS_SOURCE)
+ETL_SINKS(AS_SINK)
+#undef AS_SOURCE
+#undef AS_SINK
+
+#endif

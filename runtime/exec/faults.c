@@ -1,0 +1,229 @@
+/* Row errors: gathered while a block runs, then counted, written or reported in input order. */
+#include "runtime/exec/flow.h"
+#include "stdlib/text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static EtlFault *faults_of(const EtlWork *work)
+{
+    return ETL_ITEMS(work->faults, EtlFault);
+}
+
+static bool is_kept(const EtlFlow *flow, const EtlFault *fault)
+{
+    return fault->handler != ETL_NONE && flow->plan->handlers[fault->handler].handling == ETL_HANDLE_KEEP;
+}
+
+/* Adds the newest fault to the end of its record's list. */
+static bool link_kept(EtlWork *work, int64_t record)
+{
+    if (work->kept_faults.length == 0) {
+        size_t size = (size_t)work->piece.record_count * sizeof(uint32_t);
+        if (!etl_buffer_reserve(&work->kept_faults, size))
+            return false;
+        memset(work->kept_faults.data, 0, size);
+        work->kept_faults.length = size;
+    }
+    uint32_t *link = &ETL_ITEMS(work->kept_faults, uint32_t)[record];
+    while (*link)
+        link = &faults_of(work)[*link - 1].next_kept;
+    *link = (uint32_t)ETL_ITEM_COUNT(work->faults, EtlFault);
+    return true;
+}
+
+static bool add_fault(EtlWork *work, EtlFault fault, const char *message)
+{
+    fault.message = work->messages.length;
+    work->is_out_of_memory |= !etl_buffer_add(&work->messages, message, strlen(message) + 1) ||
+                              !etl_buffer_add(&work->faults, &fault, sizeof fault) ||
+                              (is_kept(work->flow, &fault) && !link_kept(work, fault.record));
+    return fault.handler != ETL_NONE && !work->is_out_of_memory;
+}
+
+bool etl_reject(EtlBlock *block, int64_t site)
+{
+    EtlWork *work = (EtlWork *)block;
+    const EtlSite *planned = &work->flow->plan->sites[site];
+    char message[ETL_MESSAGE_SIZE];
+    etl_failure_message(&block->context, planned->is_secret, message);
+    EtlFault fault = {.record = block->context.record,
+                      .field = planned->field,
+                      .handler = block->context.failure.is_fatal ? ETL_NONE : planned->handler};
+    return add_fault(work, fault, message);
+}
+
+bool etl_add_flaw(EtlWork *work, const EtlFlaw *flaw)
+{
+    EtlFault fault = {.record = flaw->record, .field = "", .handler = work->flow->plan->source_handler};
+    return add_fault(work, fault, flaw->message);
+}
+
+/* The current row's next fault that `handler` kept: the first, if `after` is NULL. */
+static const EtlFault *next_kept(const EtlWork *work, int64_t handler, const EtlFault *after)
+{
+    if (work->kept_faults.length == 0)
+        return NULL;
+    uint32_t next =
+        after ? after->next_kept : ETL_ITEMS(work->kept_faults, uint32_t)[work->block.context.record];
+    while (next && faults_of(work)[next - 1].handler != handler)
+        next = faults_of(work)[next - 1].next_kept;
+    return next ? &faults_of(work)[next - 1] : NULL;
+}
+
+int64_t etl_kept_count(const EtlWork *work, int64_t handler)
+{
+    int64_t count = 0;
+    for (const EtlFault *fault = NULL; (fault = next_kept(work, handler, fault));)
+        count++;
+    return count;
+}
+
+static const char *part_of(const EtlWork *work, const EtlFault *fault, bool wants_message)
+{
+    return wants_message ? work->messages.data + fault->message : fault->field;
+}
+
+EtlStatus etl_kept_list(EtlWork *work, int64_t handler, bool of_messages, EtlText *result)
+{
+    const char *joint = of_messages ? "; " : ",";
+    size_t size = 0;
+    for (const EtlFault *fault = NULL; (fault = next_kept(work, handler, fault));)
+        size += strlen(part_of(work, fault, of_messages)) + strlen(joint);
+    if (size == 0)
+        return ETL_NULL;
+    char *start = etl_reserve(&work->block.context, size);
+    if (!start)
+        return ETL_FAILED;
+    char *cursor = start;
+    for (const EtlFault *fault = NULL; (fault = next_kept(work, handler, fault));)
+        cursor = stpcpy(stpcpy(cursor, part_of(work, fault, of_messages)), joint);
+    return etl_keep(&work->block.context, start, cursor - strlen(joint), result);
+}
+
+static EtlOrigin origin_of(EtlWork *work, const EtlFault *fault)
+{
+    return work->flow->source_type->locate(work->flow->source, &work->piece, fault->record);
+}
+
+static void describe(EtlWork *work, const EtlFault *fault, EtlError *description)
+{
+    EtlOrigin origin = origin_of(work, fault);
+    etl_error(description, "%.*s:%" PRId64 ": %s%s%s", (int)origin.source.length, origin.source.data,
+              origin.line, fault->field, *fault->field ? ": " : "", part_of(work, fault, true));
+}
+
+static bool write_reject(EtlWork *work, EtlFault fault, const EtlHandler *handler)
+{
+    EtlBlock *block = &work->block;
+    EtlOrigin origin = origin_of(work, &fault);
+    const char *message = part_of(work, &fault, true);
+    EtlRejectRow row = {.number = fault.record,
+                        .source = {.text = origin.source},
+                        .line = {.integer = origin.line},
+                        .field = {.is_null = !*fault.field},
+                        .record = {.text = origin.record}};
+    if (etl_keep_copy(&block->context, fault.field, strlen(fault.field), &row.field.text) != ETL_OK ||
+        etl_keep_copy(&block->context, message, strlen(message), &row.message.text) != ETL_OK)
+        return etl_error_memory(&work->flow->error);
+    block->input = (const char *)&row;
+    block->first = 0;
+    block->end = 1;
+    block->context.scratch.floor = block->context.scratch.next;
+    if (handler->code(block))
+        return true;
+    if (work->is_out_of_memory)
+        return etl_error_memory(&work->flow->error);
+    describe(work, &faults_of(work)[ETL_ITEM_COUNT(work->faults, EtlFault) - 1], &work->flow->error);
+    return false;
+}
+
+static const EtlValue *limit_of(const EtlFlow *flow, const EtlHandler *handler)
+{
+    return &flow->run->context.variables[handler->limit];
+}
+
+static bool handle(EtlWork *work, EtlFault fault)
+{
+    EtlFlow *flow = work->flow;
+    const EtlHandler *handler = &flow->plan->handlers[fault.handler];
+    const EtlValue *limit = limit_of(flow, handler);
+    flow->counts.rejected += handler->handling != ETL_HANDLE_KEEP;
+    flow->handled[fault.handler]++;
+    if (handler->handling == ETL_HANDLE_INTO && !write_reject(work, fault, handler))
+        return false;
+    bool is_over = !limit->is_null && !handler->is_percent && flow->handled[fault.handler] > limit->integer;
+    if (!is_over && flow->run->log_level < ETL_LOG_FULL)
+        return true;
+    EtlError description = {0};
+    describe(work, &fault, &description);
+    if (is_over)
+        return etl_error(&flow->error, "%s\n%s: more errors than the limit of %" PRId64,
+                         description.message, flow->plan->place, limit->integer);
+    etl_log(flow->run, ETL_LOG_FULL, "%s", description.message);
+    return true;
+}
+
+/* Messages are stored in the order in which they arose, which settles ties. */
+static int compare_faults(const void *left, const void *right)
+{
+    const EtlFault *one = left;
+    const EtlFault *other = right;
+    if (one->record != other->record)
+        return one->record < other->record ? -1 : 1;
+    return (one->message > other->message) - (one->message < other->message);
+}
+
+static bool check_marks(EtlWork *work)
+{
+    EtlFlow *flow = work->flow;
+    const EtlEndpoint *source = &flow->plan->source;
+    for (int32_t column = 0; column < source->column_count; column++) {
+        flow->marks[column] |= work->block.context.marks[column];
+        work->block.context.marks[column] = 0;
+        if (flow->marks[column] != (ETL_MARK_POINT | ETL_MARK_COMMA))
+            continue;
+        EtlOrigin last = flow->source_type->locate(flow->source, &work->piece, work->piece.record_count - 1);
+        return etl_error(&flow->error,
+                         "%.*s: %s: by line %" PRId64 " the column has used both '.' and ',' as its "
+                         "decimal mark; add decimal '.' or decimal ',' after its type",
+                         (int)last.source.length, last.source.data, source->columns[column].name, last.line);
+    }
+    return true;
+}
+
+bool etl_settle_faults(EtlWork *work)
+{
+    EtlFlow *flow = work->flow;
+    if (work->is_out_of_memory)
+        return etl_error_memory(&flow->error);
+    size_t count = ETL_ITEM_COUNT(work->faults, EtlFault);
+    if (count > 1 && flow->plan->segment_count > 1)
+        qsort(work->faults.data, count, sizeof(EtlFault), compare_faults);
+    for (size_t index = 0; index < count && faults_of(work)[index].record < work->needed_records; index++) {
+        EtlFault fault = faults_of(work)[index];
+        if (fault.handler == ETL_NONE)
+            describe(work, &fault, &flow->error);
+        if (fault.handler == ETL_NONE || !handle(work, fault))
+            return false;
+    }
+    return check_marks(work);
+}
+
+bool etl_check_totals(EtlFlow *flow)
+{
+    const EtlPlan *plan = flow->plan;
+    EtlCounts counts = flow->counts;
+    if (counts.rejected > 0 && counts.rejected == counts.read)
+        return etl_error(&flow->error, "%s: every row was rejected (%" PRId64 " of them)", plan->place,
+                         counts.read);
+    for (int32_t index = 0; index < plan->handler_count; index++) {
+        const EtlValue *limit = limit_of(flow, &plan->handlers[index]);
+        if (plan->handlers[index].is_percent &&
+            (double)flow->handled[index] * 100 > limit->real * (double)counts.read)
+            return etl_error(&flow->error,
+                             "%s: %" PRId64 " errors in %" PRId64 " rows is more than the limit of %g percent",
+                             plan->place, flow->handled[index], counts.read, limit->real);
+    }
+    return true;
+}

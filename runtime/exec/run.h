@@ -1,0 +1,39 @@
+/* One run of a program. */
+#ifndef ETL_EXEC_RUN_H
+#define ETL_EXEC_RUN_H
+
+#include "runtime/abi/plan.h"
+#include "runtime/io/error.h"
+
+#include <stdatomic.h>
+
+typedef enum { ETL_LOG_NONE, ETL_LOG_NORMAL, ETL_LOG_FULL } EtlLogLevel;
+
+typedef struct {
+    int64_t read;
+    int64_t skipped;
+    int64_t written;
+    int64_t rejected;
+} EtlCounts;
+
+typedef struct {
+    EtlContext context; /* first, so that a job's code can pass it for the run */
+    int threads;
+    EtlLogLevel log_level;
+    atomic_bool is_cancelled; /* flows look at it between blocks */
+    EtlCounts last_flow;
+    EtlError error;
+} EtlRun;
+
+/* Starts the clock and sets every variable to NULL. Whatever it returns, the run must be ended. */
+bool etl_run_start(EtlRun *run, size_t variable_count);
+void etl_run_end(EtlRun *run);
+
+/* Writes a line to standard error, if the run logs at that level. */
+__attribute__((format(printf, 3, 4))) void etl_log(const EtlRun *run, EtlLogLevel level,
+                                                   const char *format, ...);
+
+/* Shows the run's error, if it has one, and gives the exit status. */
+int etl_run_conclude(const EtlRun *run);
+
+#endif

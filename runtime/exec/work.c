@@ -1,0 +1,112 @@
+#include "runtime/exec/flow.h"
+#include "stdlib/context.h"
+
+#include <stdlib.h>
+
+EtlWork *etl_work_new(EtlFlow *flow)
+{
+    const EtlPlan *plan = flow->plan;
+    EtlWork *work = calloc(1, sizeof *work);
+    if (!work)
+        return NULL;
+    work->flow = flow;
+    EtlBlock *block = &work->block;
+    block->context.variables = flow->run->context.variables;
+    block->context.started = flow->run->context.started;
+    /* The padding keeps two threads' hot bytes out of one cache line. */
+    block->context.marks = calloc((size_t)plan->source.column_count + ETL_PADDING, 1);
+    block->outputs = calloc(1, (size_t)plan->sink_count * sizeof(EtlOutput) + ETL_PADDING);
+    if (!block->context.marks || !block->outputs) {
+        etl_work_free(work);
+        return NULL;
+    }
+    for (int32_t index = 0; index < plan->sink_count; index++)
+        block->outputs[index].row_room = flow->sinks[index].type->row_room(flow->sinks[index].state);
+    return work;
+}
+
+void etl_work_free(EtlWork *work)
+{
+    EtlBlock *block = &work->block;
+    work->flow->source_type->free_piece(&work->piece);
+    for (int32_t index = 0; block->outputs && index < work->flow->plan->sink_count; index++)
+        etl_buffer_free(&block->outputs[index].bytes);
+    EtlBuffer *buffers[] = {&work->piece.flaws, &work->batches[0], &work->batches[1],
+                            &work->faults,      &work->messages,   &work->kept_faults};
+    for (size_t index = 0; index < ETL_COUNT(buffers); index++)
+        etl_buffer_free(buffers[index]);
+    free(block->outputs);
+    free(block->context.marks);
+    etl_context_free(&block->context);
+    free(work);
+}
+
+void etl_work_reset(EtlWork *work)
+{
+    EtlPiece *piece = &work->piece;
+    piece->record_count = piece->skipped = 0;
+    piece->flaws.length = work->faults.length = work->messages.length = work->kept_faults.length = 0;
+    piece->error.is_set = false;
+    work->needed_records = INT64_MAX;
+    work->ends_input = false;
+    etl_scratch_reset(&work->block.context);
+}
+
+static bool run_range(EtlWork *work, const EtlSegment *segment, int64_t first, int64_t end)
+{
+    EtlBlock *block = &work->block;
+    block->first = first;
+    block->end = end;
+    block->context.scratch.floor = block->context.scratch.next;
+    return first == end || segment->code(block);
+}
+
+/* The code runs over the stretches between flawed records, so it need not look out for them. */
+static void run_records(EtlWork *work, const EtlSegment *segment)
+{
+    const EtlPiece *piece = &work->piece;
+    work->block.fields = piece->fields;
+    work->block.input = piece->rows;
+    int64_t first = 0;
+    for (size_t index = 0; index < ETL_ITEM_COUNT(piece->flaws, EtlFlaw); index++) {
+        const EtlFlaw *flaw = &ETL_ITEMS(piece->flaws, EtlFlaw)[index];
+        if (!run_range(work, segment, first, flaw->record) || !etl_add_flaw(work, flaw))
+            return;
+        first = flaw->record + 1;
+    }
+    run_range(work, segment, first, piece->record_count);
+}
+
+void etl_work_run_segment(EtlWork *work, int32_t segment)
+{
+    const EtlSegment *planned = &work->flow->plan->segments[segment];
+    EtlBlock *block = &work->block;
+    EtlBatch input = block->output;
+    int64_t count = segment == 0 ? work->piece.record_count : input.count;
+    EtlBuffer *batch = &work->batches[segment % 2];
+    work->is_out_of_memory |= !etl_buffer_reserve(batch, (size_t)count * planned->row_size);
+    block->output = (EtlBatch){batch->data, 0};
+    block->input = input.rows;
+    if (work->is_out_of_memory)
+        return;
+    if (segment == 0)
+        run_records(work, planned);
+    else
+        run_range(work, planned, 0, count);
+}
+
+static EtlOrigin current_origin(EtlWork *work)
+{
+    const EtlFlow *flow = work->flow;
+    return flow->source_type->locate(flow->source, &work->piece, work->block.context.record);
+}
+
+void etl_source_file(EtlWork *work, EtlText *result)
+{
+    *result = current_origin(work).source;
+}
+
+int64_t etl_source_line(EtlWork *work)
+{
+    return current_origin(work).line;
+}

@@ -1,0 +1,35 @@
+#include "runtime/io/error.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+bool etl_error(EtlError *error, const char *format, ...)
+{
+    if (error->is_set)
+        return false;
+    error->is_set = true;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message, sizeof error->message, format, arguments);
+    va_end(arguments);
+    return false;
+}
+
+bool etl_error_system(EtlError *error, const char *name, const char *action)
+{
+    return etl_error(error, "%s: cannot %s: %s", name, action, strerror(errno));
+}
+
+bool etl_error_memory(EtlError *error)
+{
+    return etl_error(error, "out of memory");
+}
+
+bool etl_error_pass(EtlError *error, const EtlError *cause)
+{
+    if (!error->is_set)
+        *error = *cause;
+    return false;
+}

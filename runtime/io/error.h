@@ -1,0 +1,23 @@
+/* Why a run, or a part of one, failed. */
+#ifndef ETL_IO_ERROR_H
+#define ETL_IO_ERROR_H
+
+#include <stdbool.h>
+
+enum { ETL_ERROR_SIZE = 4096 };
+
+typedef struct {
+    bool is_set;
+    bool is_closed_pipe; /* whoever read standard output has gone, which needs no message */
+    bool is_usage;
+    char message[ETL_ERROR_SIZE];
+} EtlError;
+
+/* Each keeps the first error, since later ones follow from it, and returns false. */
+__attribute__((format(printf, 2, 3))) bool etl_error(EtlError *error, const char *format, ...);
+/* "name: cannot action: what errno says" */
+bool etl_error_system(EtlError *error, const char *name, const char *action);
+bool etl_error_memory(EtlError *error);
+bool etl_error_pass(EtlError *error, const EtlError *cause);
+
+#endif

@@ -1,0 +1,232 @@
+#include "runtime/io/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MOST_LINKS = 40, EVERYONE = 0666, OWNER = 0600, FOLDER = 0777, PERMISSIONS = 07777 };
+
+/* Adds one name to a resolved path. A link in its place leaves what it points to in `link`. */
+static bool descend(char *path, const char *name, char *link)
+{
+    size_t length = strlen(path);
+    *link = '\0';
+    if (strcmp(name, "..") == 0 && length > 0)
+        *strrchr(path, '/') = '\0';
+    if (!*name || strcmp(name, ".") == 0 || strcmp(name, "..") == 0)
+        return true;
+    if ((size_t)snprintf(path + length, PATH_MAX - length, "/%s", name) >= PATH_MAX - length) {
+        errno = ENAMETOOLONG;
+        return false;
+    }
+    ssize_t size = readlink(path, link, PATH_MAX - 1);
+    if (size > 0) {
+        link[size] = '\0';
+        path[*link == '/' ? 0 : length] = '\0';
+    }
+    return true;
+}
+
+/* Like realpath(), but the end of the path need not exist yet. */
+static char *resolve(const char *name)
+{
+    char path[PATH_MAX] = "";
+    if (*name != '/' && !getcwd(path, sizeof path))
+        return NULL;
+    path[strcmp(path, "/") == 0 ? 0 : strlen(path)] = '\0';
+    char *names = strdup(name);
+    bool is_resolved = names != NULL;
+    int links = 0;
+    for (char *rest = names; rest && is_resolved;) {
+        char link[PATH_MAX];
+        is_resolved = descend(path, strsep(&rest, "/"), link);
+        if (!is_resolved || !*link)
+            continue;
+        char *joined = NULL;
+        errno = ELOOP;
+        is_resolved = ++links <= MOST_LINKS && asprintf(&joined, "%s/%s", link, rest ? rest : "") >= 0;
+        free(names);
+        rest = names = is_resolved ? joined : NULL;
+    }
+    free(names);
+    return is_resolved ? strdup(path) : NULL;
+}
+
+/* The nearest folder above `path` that exists: the missing ones are made only for a commit. */
+static void find_home(const char *path, char *home)
+{
+    snprintf(home, PATH_MAX, "%s", path);
+    char *slash;
+    do {
+        slash = strrchr(home, '/');
+        slash[slash == home] = '\0';
+    } while (slash != home && access(home, F_OK) != 0 && errno == ENOENT);
+}
+
+static bool choose_temporary(EtlTarget *target)
+{
+    char home[PATH_MAX];
+    find_home(target->path, home);
+    unsigned long long noise = 0;
+    if (getrandom(&noise, sizeof noise, 0) == sizeof noise &&
+        asprintf(&target->temporary, "%s/.etlc-%016llx", home, noise) >= 0)
+        return true;
+    target->temporary = NULL;
+    return false;
+}
+
+static int create(EtlTarget *target, mode_t mode)
+{
+    char home[PATH_MAX];
+    find_home(target->path, home);
+    int descriptor = open(home, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    /* NFS, among others, has no nameless files. */
+    if (descriptor < 0 && errno == EOPNOTSUPP && choose_temporary(target))
+        return open(target->temporary, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+    return descriptor;
+}
+
+/* Only root can give a file away. If even the group cannot be kept, the new one gains nothing. */
+static bool inherit(int descriptor, const struct stat *old)
+{
+    mode_t mode = old->st_mode & PERMISSIONS;
+    if (fchown(descriptor, old->st_uid, old->st_gid) != 0 &&
+        fchown(descriptor, (uid_t)-1, old->st_gid) != 0)
+        mode &= ~(mode_t)S_IRWXG;
+    return fchmod(descriptor, mode) == 0;
+}
+
+static bool open_staged(EtlTarget *target, const struct stat *old, bool is_private)
+{
+    target->replaces = old != NULL;
+    if (target->name[strlen(target->name) - 1] == '/') {
+        errno = EISDIR;
+        return false;
+    }
+    if ((old && access(target->name, W_OK) != 0) || !(target->path = resolve(target->name)))
+        return false;
+    target->descriptor = create(target, is_private || old ? OWNER : EVERYONE);
+    return target->descriptor >= 0 && (!old || inherit(target->descriptor, old));
+}
+
+/* Opening these by name would start afresh a file that the shell has redirected them to. */
+static int standard_descriptor(const char *name)
+{
+    if (strcmp(name, "-") == 0 || strcmp(name, "/dev/stdout") == 0)
+        return STDOUT_FILENO;
+    if (strncmp(name, "/dev/fd/", strlen("/dev/fd/")) == 0)
+        return (int)strtol(name + strlen("/dev/fd/"), NULL, 10);
+    return strcmp(name, "/dev/stderr") == 0 ? STDERR_FILENO : -1;
+}
+
+bool etl_target_open(EtlTarget *target, const char *name, bool is_private, EtlError *error)
+{
+    int standard = standard_descriptor(name);
+    *target = (EtlTarget){.name = strdup(standard == STDOUT_FILENO ? "standard output" : name),
+                          .descriptor = -1};
+    if (!target->name)
+        return etl_error_memory(error);
+    struct stat old;
+    bool exists = standard < 0 && stat(name, &old) == 0;
+    if (standard >= 0)
+        target->descriptor = fcntl(standard, F_DUPFD_CLOEXEC, 0);
+    else if (exists && !S_ISREG(old.st_mode))
+        target->descriptor = open(name, O_WRONLY | O_CLOEXEC);
+    else if (!open_staged(target, exists ? &old : NULL, is_private))
+        return etl_error_system(error, name, "write");
+    return target->descriptor >= 0 || etl_error_system(error, target->name, "write");
+}
+
+bool etl_write_all(int descriptor, EtlText bytes)
+{
+    while (bytes.length > 0) {
+        ssize_t count = write(descriptor, bytes.data, bytes.length);
+        if (count >= 0)
+            bytes = (EtlText){bytes.data + count, bytes.length - (size_t)count};
+        else if (errno == EAGAIN)
+            poll(&(struct pollfd){descriptor, POLLOUT, 0}, 1, -1);
+        else if (errno != EINTR)
+            return false;
+    }
+    return true;
+}
+
+bool etl_target_write(EtlTarget *target, EtlText bytes, EtlError *error)
+{
+    if (etl_write_all(target->descriptor, bytes))
+        return true;
+    if (!error->is_set)
+        error->is_closed_pipe = errno == EPIPE && strcmp(target->name, "standard output") == 0;
+    return etl_error_system(error, target->name, "write");
+}
+
+/* Syncing keeps a power cut from taking both the old contents and the new. */
+bool etl_target_prepare(EtlTarget *target, EtlError *error)
+{
+    return !(target->replaces || target->temporary) || fdatasync(target->descriptor) == 0 ||
+           etl_error_system(error, target->name, "write");
+}
+
+static bool make_folders(char *path)
+{
+    char home[PATH_MAX];
+    find_home(path, home);
+    for (char *slash = path + strlen(home); (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        bool is_made = mkdir(path, FOLDER) == 0 || errno == EEXIST;
+        *slash = '/';
+        if (!is_made)
+            return false;
+    }
+    return true;
+}
+
+static bool link_as(int descriptor, const char *path)
+{
+    char self[sizeof "/proc/self/fd/" + 3 * sizeof descriptor];
+    snprintf(self, sizeof self, "/proc/self/fd/%d", descriptor);
+    return linkat(AT_FDCWD, self, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool give_name(EtlTarget *target)
+{
+    if (!make_folders(target->path))
+        return false;
+    if (!target->temporary) {
+        if (link_as(target->descriptor, target->path))
+            return true;
+        /* A link cannot replace a file; a rename can. */
+        if (errno != EEXIST || !choose_temporary(target) ||
+            !link_as(target->descriptor, target->temporary))
+            return false;
+    }
+    if (rename(target->temporary, target->path) != 0)
+        return false;
+    free(target->temporary);
+    target->temporary = NULL;
+    return true;
+}
+
+bool etl_target_commit(EtlTarget *target, EtlError *error)
+{
+    return !target->path || give_name(target) || etl_error_system(error, target->name, "write");
+}
+
+void etl_target_close(EtlTarget *target)
+{
+    if (target->name && target->descriptor >= 0)
+        close(target->descriptor);
+    if (target->temporary)
+        unlink(target->temporary);
+    free(target->temporary);
+    free(target->path);
+    free(target->name);
+    *target = (EtlTarget){0};
+}

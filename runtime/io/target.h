@@ -1,0 +1,28 @@
+/* A file that is written all or nothing: it has no name until it is committed. Standard output
+ * ("-"), pipes and devices are written directly. */
+#ifndef ETL_IO_TARGET_H
+#define ETL_IO_TARGET_H
+
+#include "runtime/abi/value.h"
+#include "runtime/io/error.h"
+
+typedef struct {
+    char *name;      /* as the program gave it */
+    char *path;      /* absolute, with links followed; NULL if it is written directly */
+    char *temporary; /* the name that it has before the commit, if any */
+    int descriptor;
+    bool replaces;
+} EtlTarget;
+
+/* Whether or not it succeeds, the target must be closed. */
+bool etl_target_open(EtlTarget *target, const char *name, bool is_private, EtlError *error);
+bool etl_target_write(EtlTarget *target, EtlText bytes, EtlError *error);
+/* Does all that can fail for lack of space, short of giving the file its name. */
+bool etl_target_prepare(EtlTarget *target, EtlError *error);
+bool etl_target_commit(EtlTarget *target, EtlError *error);
+/* Discards the file unless it was committed. */
+void etl_target_close(EtlTarget *target);
+
+bool etl_write_all(int descriptor, EtlText bytes);
+
+#endif

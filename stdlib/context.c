@@ -1,0 +1,217 @@
+#include "stdlib/context.h"
+
+#include "stdlib/unicode.h"
+
+#include <stdalign.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FIRST_CHUNK = 16 << 10, SHOWN_BYTES = 80, BARE_BYTES = 1000, CACHE_ENTRIES = 256 };
+
+typedef struct EtlChunk {
+    struct EtlChunk *older;
+    size_t size;
+    char data[];
+} EtlChunk;
+
+typedef struct EtlCacheEntry {
+    struct EtlCacheEntry *next;
+    const EtlCacheKind *kind;
+    void *made;
+    size_t length;
+    char key[];
+} EtlCacheEntry;
+
+static void free_chunks(EtlChunk *chunk)
+{
+    while (chunk) {
+        EtlChunk *older = chunk->older;
+        free(chunk);
+        chunk = older;
+    }
+}
+
+static void free_cache(EtlContext *context)
+{
+    while (context->cache) {
+        EtlCacheEntry *entry = context->cache;
+        context->cache = entry->next;
+        entry->kind->destroy(entry->made);
+        free(entry);
+    }
+}
+
+void etl_context_free(EtlContext *context)
+{
+    free_chunks(context->scratch.chunks);
+    context->scratch = (EtlScratch){0};
+    free_cache(context);
+}
+
+static char *start_chunk(EtlContext *context, EtlChunk *chunk)
+{
+    context->scratch = (EtlScratch){chunk->data, chunk->data + chunk->size, chunk->data, chunk};
+    return chunk->data;
+}
+
+void etl_scratch_reset(EtlContext *context)
+{
+    EtlChunk *newest = context->scratch.chunks;
+    if (!newest)
+        return;
+    free_chunks(newest->older);
+    newest->older = NULL;
+    start_chunk(context, newest);
+}
+
+/* No chunk is larger than a value may be, so every request past the limit arrives here. */
+char *etl_scratch_grow(EtlContext *context, size_t size)
+{
+    if (size > ETL_RECORD_LIMIT) {
+        etl_fail(context, etl_detail(context, "the value would be longer than the limit of %d MiB",
+                                     ETL_RECORD_LIMIT_MIB));
+        return NULL;
+    }
+    EtlChunk *older = context->scratch.chunks;
+    size_t doubled = older ? 2 * older->size : FIRST_CHUNK;
+    size_t capacity = etl_smaller(doubled > 2 * size ? doubled : 2 * size, ETL_RECORD_LIMIT + 1);
+    EtlChunk *chunk = malloc(sizeof *chunk + capacity + ETL_PADDING);
+    if (!chunk) {
+        etl_fail_memory(context);
+        return NULL;
+    }
+    chunk->older = older;
+    chunk->size = capacity;
+    return start_chunk(context, chunk);
+}
+
+EtlStatus etl_keep_copy(EtlContext *context, const void *data, size_t length, EtlText *result)
+{
+    char *start = etl_reserve(context, length);
+    if (!start)
+        return ETL_FAILED;
+    memcpy(start, data, length);
+    return etl_keep(context, start, start + length, result);
+}
+
+EtlStatus etl_keep_prepared(EtlContext *context, const void *data, size_t size, EtlText *result)
+{
+    char *start = etl_reserve(context, size + alignof(max_align_t));
+    if (!start)
+        return ETL_FAILED;
+    start += -(uintptr_t)start % alignof(max_align_t);
+    memcpy(start, data, size);
+    return etl_keep(context, start, start + size, result);
+}
+
+EtlStatus etl_fail_on(EtlContext *context, const char *before, EtlText value, const char *after)
+{
+    EtlFailure *failure = &context->failure;
+    failure->before = before;
+    failure->value = value;
+    failure->after = after;
+    failure->is_bare = false;
+    failure->is_fatal = false;
+    return ETL_FAILED;
+}
+
+EtlStatus etl_fail(EtlContext *context, const char *message)
+{
+    return etl_fail_on(context, message, (EtlText){0}, "");
+}
+
+EtlStatus etl_fail_memory(EtlContext *context)
+{
+    etl_fail(context, "out of memory");
+    context->failure.is_fatal = true;
+    return ETL_FAILED;
+}
+
+EtlStatus etl_fail_division(EtlContext *context)
+{
+    return etl_fail(context, "division by zero");
+}
+
+EtlStatus etl_raise(EtlContext *context, const EtlText *message, bool *result)
+{
+    *result = false;
+    etl_fail_on(context, "", *message, "");
+    context->failure.is_bare = true;
+    return ETL_FAILED;
+}
+
+ETL_INLINE bool etl_can_recover(const EtlContext *context)
+{
+    return !context->failure.is_fatal;
+}
+
+const char *etl_detail(EtlContext *context, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(context->failure.detail, sizeof context->failure.detail, format, arguments);
+    va_end(arguments);
+    return context->failure.detail;
+}
+
+/* Writes at most `limit` + 8 bytes. Control characters and stray bytes become \xNN. */
+static void show_value(EtlText value, size_t limit, char *shown)
+{
+    char *cursor = shown;
+    size_t at = 0;
+    while (at < value.length && (size_t)(cursor - shown) < limit) {
+        uint8_t byte = (uint8_t)value.data[at];
+        size_t size = etl_character_check(etl_span(value.data + at, etl_end(value)));
+        if (size == 0 || byte < ' ' || byte == '\x7f') {
+            cursor += sprintf(cursor, "\\x%02x", byte);
+            size = 1;
+        } else {
+            cursor = mempcpy(cursor, value.data + at, size);
+        }
+        at += size;
+    }
+    sprintf(cursor, "%s", at < value.length ? "..." : "");
+}
+
+void etl_failure_message(const EtlContext *context, bool is_secret, char *message)
+{
+    const EtlFailure *failure = &context->failure;
+    char shown[BARE_BYTES + 8] = "";
+    const char *quote = failure->value.data && !failure->is_bare && !is_secret ? "'" : "";
+    if (failure->value.data && is_secret)
+        sprintf(shown, "(secret)");
+    else if (failure->value.data)
+        show_value(failure->value, failure->is_bare ? BARE_BYTES : SHOWN_BYTES, shown);
+    snprintf(message, ETL_MESSAGE_SIZE, "%s%s%s%s%s", failure->before, quote, shown, quote,
+             failure->after);
+}
+
+static void *add_to_cache(EtlContext *context, const EtlCacheKind *kind, EtlText key)
+{
+    void *made = kind->make(context, key);
+    if (!made)
+        return NULL;
+    EtlCacheEntry *entry = malloc(sizeof *entry + key.length);
+    if (!entry) {
+        kind->destroy(made);
+        etl_fail_memory(context);
+        return NULL;
+    }
+    *entry = (EtlCacheEntry){context->cache, kind, made, key.length};
+    memcpy(entry->key, key.data, key.length);
+    context->cache = entry;
+    return made;
+}
+
+void *etl_cached(EtlContext *context, const EtlCacheKind *kind, EtlText key)
+{
+    size_t count = 0;
+    for (EtlCacheEntry *entry = context->cache; entry; entry = entry->next, count++)
+        if (entry->kind == kind && entry->length == key.length &&
+            memcmp(entry->key, key.data, key.length) == 0)
+            return entry->made;
+    if (count >= CACHE_ENTRIES)
+        free_cache(context);
+    return add_to_cache(context, kind, key);
+}

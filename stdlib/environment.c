@@ -1,0 +1,60 @@
+/* What a program can ask of the machine that it runs on. */
+#include "stdlib/bytes.h"
+#include "stdlib/text.h"
+#include "stdlib/unicode.h"
+
+#include <stdlib.h>
+#include <sys/random.h>
+
+enum { UUID_SIZE = 16, UUID_LENGTH = 36, POOL_SIZE = 4096 };
+
+EtlStatus etl_env(EtlContext *context, const EtlText *name, bool is_required, EtlText *result)
+{
+    const char *string = etl_keep_string(context, *name);
+    if (!string)
+        return ETL_FAILED;
+    const char *value = getenv(string);
+    if (!value && !is_required)
+        return ETL_NULL;
+    if (!value || etl_valid_length(etl_unpadded(value)) != strlen(value))
+        return etl_fail_on(context, "the environment variable ", *name,
+                           value ? " is not UTF-8" : " is not set");
+    return etl_keep_copy(context, value, strlen(value), result);
+}
+
+/* Random bytes, drawn many ids at a time. */
+typedef struct {
+    size_t left;
+    char bytes[POOL_SIZE];
+} Pool;
+
+static void *make_pool(EtlContext *context, EtlText key)
+{
+    (void)key;
+    Pool *pool = calloc(1, sizeof *pool);
+    if (!pool)
+        etl_fail_memory(context);
+    return pool;
+}
+
+EtlStatus etl_uuid(EtlContext *context, EtlText *result)
+{
+    static const EtlCacheKind kind = {make_pool, free};
+    static const size_t groups[] = {4, 2, 2, 2, 6};
+    Pool *pool = etl_cached(context, &kind, (EtlText){"", 0});
+    char *start = pool ? etl_reserve(context, UUID_LENGTH) : NULL;
+    if (!start)
+        return ETL_FAILED;
+    if (pool->left == 0 && getrandom(pool->bytes, POOL_SIZE, 0) != POOL_SIZE)
+        return etl_fail(context, "the system gave no random bytes");
+    pool->left = (pool->left ? pool->left : POOL_SIZE) - UUID_SIZE;
+    char *bytes = pool->bytes + pool->left;
+    bytes[6] = (char)((bytes[6] & 0x0f) | 0x40); /* version 4 */
+    bytes[8] = (char)((bytes[8] & 0x3f) | 0x80); /* RFC 4122's variant */
+    char *cursor = start;
+    for (size_t group = 0; group < ETL_COUNT(groups); bytes += groups[group++]) {
+        cursor = etl_put_hex(cursor, (EtlText){bytes, groups[group]}, false);
+        *cursor++ = '-';
+    }
+    return etl_keep(context, start, start + UUID_LENGTH, result);
+}

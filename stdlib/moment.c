@@ -1,0 +1,102 @@
+#include "stdlib/moment.h"
+
+#include "stdlib/digits.h"
+
+#include <strings.h>
+
+const EtlNames etl_english = {
+    {{"Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"},
+     {"January", "February", "March", "April", "May", "June", "July", "August", "September",
+      "October", "November", "December"}},
+    {{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"},
+     {"Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"}},
+};
+
+static bool advance(EtlText *rest, size_t length)
+{
+    *rest = (EtlText){rest->data + length, rest->length - length};
+    return true;
+}
+
+bool etl_take_byte(EtlText *rest, char byte)
+{
+    return rest->length > 0 && *rest->data == byte && advance(rest, 1);
+}
+
+bool etl_take_word(EtlText *rest, const char *word)
+{
+    if (rest->length == 0 || (*rest->data | ' ') != (*word | ' '))
+        return false;
+    size_t length = strlen(word);
+    return rest->length >= length && strncasecmp(rest->data, word, length) == 0 &&
+           advance(rest, length);
+}
+
+static size_t count_digits(EtlText rest, size_t most)
+{
+    size_t count = 0;
+    while (count < most && count < rest.length && etl_is_digit(rest.data[count]))
+        count++;
+    return count;
+}
+
+bool etl_take_number(EtlText *rest, size_t least_digits, size_t most_digits, int64_t *number)
+{
+    size_t count = count_digits(*rest, most_digits);
+    *number = etl_number_at(rest->data, count);
+    return count >= least_digits && advance(rest, count);
+}
+
+bool etl_take_fraction(EtlText *rest, size_t most_digits, int64_t *microseconds)
+{
+    size_t count = count_digits(*rest, most_digits);
+    size_t kept = etl_smaller(count, ETL_FRACTION_DIGITS);
+    for (size_t at = kept; at < count; at++)
+        if (rest->data[at] != '0')
+            return false;
+    *microseconds = etl_number_at(rest->data, kept) * (int64_t)etl_power(ETL_FRACTION_DIGITS - kept);
+    return count > 0 && advance(rest, count);
+}
+
+bool etl_take_offset(EtlText *rest, EtlMoment *moment)
+{
+    enum { MOST_HOURS = 18 };
+    moment->has_offset = true;
+    if (etl_take_word(rest, "Z"))
+        return true;
+    bool is_named = etl_take_word(rest, "UTC") || etl_take_word(rest, "GMT");
+    bool is_west = etl_take_byte(rest, '-');
+    if (!is_west && !etl_take_byte(rest, '+'))
+        return is_named;
+    EtlClock clock = {0};
+    if (!etl_take_number(rest, 1, 2, &clock.hour))
+        return false;
+    if ((etl_take_byte(rest, ':') || count_digits(*rest, 1) > 0) &&
+        !etl_take_number(rest, 2, 2, &clock.minute))
+        return false;
+    if (etl_take_byte(rest, ':') && !etl_take_number(rest, 2, 2, &clock.second))
+        return false;
+    moment->offset = is_west ? -etl_time_from(clock) : etl_time_from(clock);
+    return clock.hour <= MOST_HOURS && etl_clock_is_valid(clock);
+}
+
+static bool take_name(EtlText *rest, const char (*names)[ETL_NAME_SIZE], int64_t count,
+                      int64_t *number)
+{
+    for (*number = 1; *number <= count; ++*number)
+        if (etl_take_word(rest, names[*number - 1]))
+            return true;
+    return false;
+}
+
+bool etl_take_month(EtlText *rest, const EtlNames *names, int64_t *month)
+{
+    return take_name(rest, names->months[1], ETL_MONTHS, month) ||
+           take_name(rest, names->months[0], ETL_MONTHS, month);
+}
+
+bool etl_take_weekday(EtlText *rest, const EtlNames *names, int64_t *weekday)
+{
+    return take_name(rest, names->weekdays[1], ETL_WEEKDAYS, weekday) ||
+           take_name(rest, names->weekdays[0], ETL_WEEKDAYS, weekday);
+}

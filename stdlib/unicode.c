@@ -1,0 +1,46 @@
+#include "stdlib/unicode.h"
+
+size_t etl_character_offset_slowly(EtlText text, size_t count)
+{
+    for (size_t at = 0; at < text.length; at += ETL_LANES) {
+        uint32_t starts = etl_character_bits(text.data + at, text.length - at);
+        size_t here = (size_t)__builtin_popcount(starts);
+        if (count < here) {
+            for (; count > 0; count--)
+                starts &= starts - 1;
+            return at + (size_t)__builtin_ctz(starts);
+        }
+        count -= here;
+    }
+    return text.length;
+}
+
+size_t etl_character_check(EtlText bytes)
+{
+    static const int32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    size_t size = etl_character_size(bytes.data[0]);
+    if (etl_is_continuation(bytes.data[0]) || (uint8_t)bytes.data[0] > 0xf4 || size > bytes.length)
+        return 0;
+    for (size_t at = 1; at < size; at++)
+        if (!etl_is_continuation(bytes.data[at]))
+            return 0;
+    int32_t code = etl_decode(&bytes.data);
+    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code >= least[size] && code <= 0x10ffff && !is_surrogate ? size : 0;
+}
+
+size_t etl_valid_length(EtlText bytes)
+{
+    size_t at = 0;
+    while (at < bytes.length) {
+        if (bytes.length - at >= ETL_LANES && !etl_bits_beyond_ascii(etl_load(bytes.data + at))) {
+            at += ETL_LANES;
+            continue;
+        }
+        size_t size = etl_character_check(etl_span(bytes.data + at, etl_end(bytes)));
+        if (size == 0)
+            break;
+        at += size;
+    }
+    return at;
+}
