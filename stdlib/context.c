@@ -65,6 +65,12 @@ void etl_scratch_reset(EtlContext *context)
     start_chunk(context, newest);
 }
 
+/* Takes back what the last row used. */
+ETL_INLINE void etl_scratch_rewind(EtlContext *context)
+{
+    context->scratch.next = context->scratch.floor;
+}
+
 /* No chunk is larger than a value may be, so every request past the limit arrives here. */
 char *etl_scratch_grow(EtlContext *context, size_t size)
 {

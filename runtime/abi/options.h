@@ -33,6 +33,8 @@ typedef enum {
     X(PATH, "", "_path", 0)                                                             \
     X(FIRST, "", "_number", 0)                                                          \
     X(LAST, "", "_number", 0)                                                           \
+    X(EMPTY, "", "_words", 0) \
+    X(TRIM, "", "_switch", 0) \
     X(SEPARATOR, "separator", "_separator", ETL_FROM(CSV) | ETL_INTO(CSV))              \
     X(QUOTE, "quote", "_mark", ETL_FROM(CSV) | ETL_INTO(CSV))                           \
     X(QUOTE_ALL, "quote_all", "_switch", ETL_INTO(CSV))                                 \

@@ -26,6 +26,7 @@ typedef struct {
     bool is_control; /* the columns are a control file's, which binds by place */
     bool is_exact;   /* the columns were read while compiling, so a file may have no others */
     bool is_private; /* a new file is for its owner alone */
+    bool is_sliced;  /* the code cuts fixed-width records itself, so each is indexed as one field */
 } EtlEndpoint;
 
 /* Where a column lies in the rows of a batch. */

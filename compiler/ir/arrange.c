@@ -1,0 +1,165 @@
+/* A chain made ready for code: unused columns dropped, the rest cut into segments at each carry and
+ * into parts of bounded size, and a slot in the row for each column that outlives its part. */
+#include "compiler/ir/ir.h"
+
+#include <stdalign.h>
+
+/* In calls. LLVM's time grows faster than a function does, and with each helper that it inlines. */
+enum { PART_WEIGHT = 120, WIDE_WEIGHT = 260 };
+
+static void each_column(IrExpr *expr, void (*visit)(IrColumn *column, void *state), void *state)
+{
+    if (expr->kind == IR_COLUMN && !expr->column->is_local)
+        visit(expr->column, state);
+    LIST_EACH(operand, expr->operands)
+        each_column(*operand, visit, state);
+}
+
+static void mark_live(IrColumn *column, void *unused)
+{
+    (void)unused;
+    column->is_live = true;
+}
+
+/* A field whose spelling is needed is checked by that. */
+static bool is_needed(const IrNode *node)
+{
+    const IrColumn *column = node->column;
+    if (!column || column->is_live)
+        return true;
+    bool is_checked = column->spelling && column->spelling->is_live;
+    return node->expr && node->expr->summary.can_fail && !node->is_optional && !is_checked;
+}
+
+static void drop_unused(Arena *arena, IrChain *chain)
+{
+    bool *are_needed = ARENA_ARRAY(arena, bool, chain->nodes.count);
+    for (size_t index = chain->nodes.count; index-- > 0;) {
+        IrNode *node = chain->nodes.items[index];
+        are_needed[index] = is_needed(node);
+        if (are_needed[index] && node->expr)
+            each_column(node->expr, mark_live, NULL);
+        if (are_needed[index] && node->from)
+            node->from->is_live = true;
+    }
+    size_t count = 0;
+    for (size_t index = 0; index < chain->nodes.count; index++)
+        if (are_needed[index])
+            chain->nodes.items[count++] = chain->nodes.items[index];
+    chain->nodes.count = count;
+}
+
+static size_t weight_of(const IrExpr *expr)
+{
+    size_t weight = expr->kind == IR_CALL;
+    LIST_EACH(operand, expr->operands)
+        weight += weight_of(*operand);
+    return weight;
+}
+
+static IrPart *start_part(Arena *arena, IrSegment *segment, size_t *part_count)
+{
+    LIST_PUSH(arena, segment->parts, (IrPart){.number = ++*part_count});
+    return &segment->parts.items[segment->parts.count - 1];
+}
+
+static IrSegment *start_segment(Arena *arena, IrChain *chain)
+{
+    LIST_PUSH(arena, chain->segments, (IrSegment){0});
+    return &chain->segments.items[chain->segments.count - 1];
+}
+
+static void cut(Arena *arena, IrChain *chain)
+{
+    IrSegment *segment = start_segment(arena, chain);
+    IrPart *part = NULL;
+    size_t part_count = 0;
+    size_t part_weight = 0;
+    size_t total_weight = 0;
+    LIST_EACH(place, chain->nodes) {
+        IrNode *node = *place;
+        if (node->kind == NODE_CARRY) {
+            LIST_PUSH(arena, segment->carries, node);
+            continue;
+        }
+        if (segment->carries.count > 0)
+            segment = start_segment(arena, chain);
+        if (segment->parts.count == 0 || part_weight > PART_WEIGHT) {
+            part = start_part(arena, segment, &part_count);
+            part_weight = 0;
+        }
+        node->part = part->number;
+        LIST_PUSH(arena, part->nodes, node);
+        part_weight += weight_of(node->expr);
+        total_weight += weight_of(node->expr);
+    }
+    if (segment->carries.count > 0)
+        start_segment(arena, chain);
+    chain->is_wide = total_weight > WIDE_WEIGHT;
+}
+
+typedef struct {
+    Arena *arena;
+    size_t part;
+    LIST(IrColumn *) columns;
+} Slots;
+
+static void claim_slot(IrColumn *column, void *state)
+{
+    Slots *slots = state;
+    bool stays_in_part = slots->part != 0 && column->definition->part == slots->part;
+    if (!stays_in_part && !column->has_slot) {
+        column->has_slot = true;
+        LIST_PUSH(slots->arena, slots->columns, column);
+    }
+}
+
+static size_t aligned(size_t offset, size_t size)
+{
+    size_t alignment = size == sizeof(EtlDecimal) ? alignof(EtlDecimal) : alignof(int64_t);
+    return (offset + alignment - 1) / alignment * alignment;
+}
+
+/* A row is its record's number, then the values, then a byte for each that says if it is NULL. */
+static void lay_out(Arena *arena, IrChain *chain)
+{
+    Slots slots = {.arena = arena};
+    LIST_EACH(node, chain->nodes) {
+        slots.part = (*node)->part;
+        if ((*node)->expr)
+            each_column((*node)->expr, claim_slot, &slots);
+        if ((*node)->from)
+            claim_slot((*node)->from, &slots);
+        if ((*node)->kind == NODE_CARRY && (*node)->column)
+            claim_slot((*node)->column, &slots);
+    }
+    size_t size = sizeof(int64_t);
+    LIST_EACH(column, slots.columns) {
+        size_t storage = type_storage((*column)->type);
+        size = aligned(size, storage);
+        (*column)->slot = (EtlSlot){.offset = (uint32_t)size, .size = (uint32_t)storage, .is_text = type_is_string((*column)->type)};
+        size += storage;
+    }
+    LIST_EACH(column, slots.columns)
+        (*column)->slot.null_offset = (uint32_t)size++;
+    chain->row_size = aligned(size, sizeof(EtlDecimal));
+}
+
+static void arrange_chain(Arena *arena, IrChain *chain)
+{
+    drop_unused(arena, chain);
+    cut(arena, chain);
+    lay_out(arena, chain);
+}
+
+void ir_arrange(IrProgram *program)
+{
+    Arena *arena = &program->compilation->arena;
+    LIST_EACH(statement, program->statements) {
+        if (!statement->flow)
+            continue;
+        arrange_chain(arena, &statement->flow->chain);
+        LIST_EACH(handler, statement->flow->handlers)
+            arrange_chain(arena, &(*handler)->rejects);
+    }
+}

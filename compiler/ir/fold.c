@@ -1,0 +1,112 @@
+/* Work moved out of the rows: to compile time if it is constant, or else to before the flow. */
+#include "compiler/ir/ir.h"
+
+typedef struct {
+    Arena *arena;
+    IrStatementList queue;
+} Folder;
+
+static bool is_worth_moving(const IrExpr *expr)
+{
+    return (expr->operands.count > 0 || expr->kind == IR_CALL) && expr->type.kind != TYPE_HANDLE;
+}
+
+static bool is_invalid(const IrExpr *expr)
+{
+    LIST_EACH(operand, expr->operands)
+        if (is_invalid(*operand))
+            return true;
+    return expr->type.kind == TYPE_INVALID;
+}
+
+/* Queues the largest closed expressions, and each early one even within those. */
+static void queue_constants(Folder *folder, IrExpr *expr, bool is_within)
+{
+    if (expr->is_queued)
+        return;
+    bool is_queued = ir_is_closed(expr) && is_worth_moving(expr) && (!is_within || expr->is_early) && !is_invalid(expr);
+    LIST_EACH(operand, expr->operands)
+        queue_constants(folder, *operand, is_within || is_queued);
+    expr->is_queued = is_queued;
+    if (is_queued)
+        LIST_PUSH(folder->arena, folder->queue,
+                  (IrStatement){.expr = expr, .variable = (int32_t)folder->queue.count, .span = expr->span});
+}
+
+static void queue_root(IrExpr **expr, void *folder)
+{
+    queue_constants(folder, *expr, false);
+}
+
+static void resummarise(IrExpr **expr, void *unused)
+{
+    LIST_EACH(operand, (*expr)->operands)
+        resummarise(operand, unused);
+    ir_summarise(*expr);
+}
+
+static void each_root(IrProgram *program, void (*visit)(IrExpr **expr, void *state), void *state)
+{
+    LIST_EACH(statement, program->statements) {
+        if (statement->flow)
+            ir_each_expr(statement->flow, visit, state);
+        else
+            visit(&statement->expr, state);
+    }
+}
+
+static void become_constant(IrExpr *expr, EtlValue value)
+{
+    if (type_is_narrow(expr->type))
+        value.decimal = (EtlDecimal){value.integer, expr->type.scale};
+    *expr = (IrExpr){.kind = IR_CONSTANT, .type = expr->type, .span = expr->span, .constant = value};
+}
+
+/* An expression that fails is left for the row that reaches it, if any does. */
+void ir_fold(IrProgram *program, Evaluator *evaluate)
+{
+    Folder folder = {.arena = &program->compilation->arena};
+    each_root(program, queue_root, &folder);
+    if (folder.queue.count == 0)
+        return;
+    Evaluation evaluation = evaluate(program->compilation, folder.queue, (int32_t)folder.queue.count);
+    for (size_t index = 0; index < folder.queue.count; index++) {
+        IrExpr *expr = folder.queue.items[index].expr;
+        if (!evaluation.failures[index])
+            become_constant(expr, evaluation.variables[index]);
+        else if (expr->is_early)
+            report_error(program->compilation, expr->operands.items[0]->span, "%s", evaluation.failures[index]);
+    }
+    each_root(program, resummarise, NULL);
+}
+
+typedef struct {
+    IrProgram *program;
+    IrStatementList statements;
+} Hoister;
+
+static void hoist(IrExpr **place, void *state)
+{
+    Hoister *hoister = state;
+    IrExpr *expr = *place;
+    Arena *arena = &hoister->program->compilation->arena;
+    if (!ir_is_invariant(expr) || expr->summary.can_fail || !is_worth_moving(expr)) {
+        LIST_EACH(operand, expr->operands)
+            hoist(operand, state);
+        return;
+    }
+    int32_t variable = hoister->program->variable_count++;
+    LIST_PUSH(arena, hoister->statements, (IrStatement){.expr = expr, .variable = variable, .span = expr->span});
+    *place = ir_make(arena, (IrExpr){.kind = IR_VARIABLE, .type = expr->type, .span = expr->span, .index = variable});
+}
+
+void ir_hoist(IrProgram *program)
+{
+    Hoister hoister = {.program = program};
+    LIST_EACH(statement, program->statements) {
+        if (statement->flow)
+            ir_each_expr(statement->flow, hoist, &hoister);
+        LIST_PUSH(&program->compilation->arena, hoister.statements, *statement);
+    }
+    program->statements = hoister.statements;
+}

@@ -1,0 +1,207 @@
+/* The typed form of a program.
+ *
+ * A column is computed once and never changes, so stages that only name, drop or reorder columns
+ * leave no trace here. Reading a field and writing one are calls like any other. */
+#ifndef ETLC_IR_IR_H
+#define ETLC_IR_IR_H
+
+#include "compiler/ir/type.h"
+#include "compiler/syntax/source.h"
+#include "runtime/abi/options.h"
+#include "runtime/abi/plan.h"
+
+/* X(id, word); stdlib/operators.etl explains them. */
+#define TRAITS(X) \
+    X(FAILS, "fails") X(EARLY, "early") X(VARIES, "varies") X(EFFECT, "effect") X(SAME_TYPE, "same_type") X(ROUNDS, "rounds")
+
+typedef enum {
+#define AS_ENUM(id, word) TRAIT_##id,
+    TRAITS(AS_ENUM)
+#undef AS_ENUM
+        TRAIT_COUNT
+} Trait;
+
+typedef struct {
+    const char *symbol;
+    bool traits[TRAIT_COUNT];
+} Builtin;
+
+typedef struct IrNode IrNode;
+
+typedef struct IrColumn {
+    size_t id; /* the later it is made, the larger */
+    const char *name;
+    Type type;
+    bool is_secret;
+    bool is_local;             /* bound by an IR_LET */
+    IrNode *definition;        /* NULL if it is local */
+    struct IrColumn *spelling; /* of a field: its own spelling, which costs less than its value */
+    /* The passes set these. */
+    bool is_live;
+    bool has_slot;
+    EtlSlot slot;
+} IrColumn;
+
+typedef enum {
+    IR_CONSTANT,
+    IR_COLUMN,
+    IR_VARIABLE, /* index */
+    IR_RECORD,   /* a handle on the current record's fields */
+    IR_INPUT,    /* what lies at offset `index` of a range's or a reject's row */
+    IR_CALL,     /* NULL if an operand is */
+    IR_IS_NULL,
+    IR_AND,
+    IR_OR,
+    IR_COALESCE,
+    IR_CASE,   /* pairs of a test and a result, then the result if none is true */
+    IR_MATCH,  /* the place of operands[0] among the rest, from 0; their count if it is absent */
+    IR_CHOOSE, /* operands[1 + operands[0]] */
+    IR_TRY,
+    IR_LET, /* binds `column` to operands[0] within operands[1] */
+} IrKind;
+
+typedef struct IrExpr IrExpr;
+typedef LIST(IrExpr *) IrExprList;
+
+/* What an expression and its operands do. */
+typedef struct {
+    size_t size;
+    size_t oldest_local; /* the least id of the locals that it needs from outside, or SIZE_MAX */
+    bool uses_row;
+    bool uses_run; /* variables, clocks or the environment */
+    bool can_fail;
+    bool has_effect;
+    bool is_secret;
+} IrSummary;
+
+struct IrExpr {
+    IrKind kind;
+    Type type;
+    Span span;
+    IrExprList operands;
+    EtlValue constant; /* a decimal is always in `decimal` */
+    IrColumn *column;
+    int32_t index;
+    const Builtin *builtin;
+    bool is_literal; /* a text that takes the type beside it */
+    bool is_early;   /* as the trait */
+    bool may_be_null; /* of an IR_INPUT, which is then an EtlValue */
+    bool is_queued;  /* for folding */
+    IrSummary summary;
+};
+
+typedef struct IrHandler IrHandler;
+
+typedef enum {
+    NODE_COMPUTE, /* `expr`, into `column` or else for its effect */
+    NODE_FILTER,  /* passes the rows for which `expr` is true */
+    NODE_CARRY,   /* `carry`, from `from` into `column` */
+} IrNodeKind;
+
+struct IrNode {
+    IrNodeKind kind;
+    Span span;
+    IrExpr *expr;
+    IrColumn *column;
+    IrColumn *from;
+    EtlCarry carry;
+    const char *field; /* what its errors name */
+    bool is_optional;  /* a field that is not read unless something needs it */
+    bool is_value;     /* an error here spoils only `column`, so `keep` can take it */
+    IrHandler *handler; /* where its errors go; NULL if they end the run */
+    size_t part;        /* its IrPart's number in the flow */
+};
+typedef LIST(IrNode *) IrNodeList;
+
+/* The nodes that one function holds. */
+typedef struct {
+    size_t number;
+    IrNodeList nodes;
+} IrPart;
+
+/* The nodes that one row loop runs, and the carries that follow it. */
+typedef struct {
+    LIST(IrPart) parts;
+    IrNodeList carries;
+} IrSegment;
+
+/* A line of nodes that rows pass along. */
+typedef struct {
+    IrNodeList nodes;
+    LIST(IrSegment) segments;
+    size_t row_size;
+    bool is_wide; /* too long to inline its helpers into */
+} IrChain;
+
+struct IrHandler {
+    int32_t index;
+    EtlHandler plan;
+    IrChain rejects; /* from an EtlRejectRow to the handler's sink */
+};
+
+typedef struct {
+    EtlConnector connector;
+    EtlEndpoint plan;
+    LIST(EtlColumn) columns;
+} IrEndpoint;
+
+typedef struct {
+    Span span;
+    IrEndpoint source;
+    IrHandler *source_handler;
+    IrChain chain;
+    LIST(IrEndpoint) sinks;
+    LIST(IrHandler *) handlers;
+} IrFlow;
+
+/* Runs a flow, or computes `expr` into a variable, or into none for its effect. */
+typedef struct {
+    IrFlow *flow;
+    IrExpr *expr;
+    int32_t variable;
+    Span span;
+    const char *field;
+    bool is_usage;
+} IrStatement;
+typedef LIST(IrStatement) IrStatementList;
+
+typedef struct {
+    Compilation *compilation;
+    IrStatementList statements;
+    LIST(EtlParam) params;
+    int32_t variable_count;
+    size_t column_count;
+} IrProgram;
+
+/* Copies the expression into the arena, and sums it up. */
+IrExpr *ir_make(Arena *arena, IrExpr expr);
+void ir_summarise(IrExpr *expr);
+
+/* Whether it is the same for every row of a flow. */
+bool ir_is_invariant(const IrExpr *expr);
+/* Whether it is the same in every run. */
+bool ir_is_closed(const IrExpr *expr);
+
+/* Computes assignments in order, with the code that a program would use; one that fails leaves its
+ * variable NULL. */
+typedef struct {
+    EtlValue *variables;   /* a narrow decimal is in `integer` */
+    const char **failures; /* by statement; NULL if it succeeded */
+} Evaluation;
+
+typedef Evaluation Evaluator(Compilation *compilation, IrStatementList statements, int32_t variable_count);
+
+/* Replaces constant expressions by their values, and reports the early ones that fail. */
+void ir_fold(IrProgram *program, Evaluator *evaluate);
+/* Computes before each flow what is the same for all its rows. */
+void ir_hoist(IrProgram *program);
+/* Drops the columns that nothing needs, then cuts each chain into segments and parts. */
+void ir_arrange(IrProgram *program);
+
+/* The program as text, for `--emit ir`. */
+EtlText ir_print(const IrProgram *program);
+
+/* Calls `visit` on the expression of each node of a flow. */
+void ir_each_expr(IrFlow *flow, void (*visit)(IrExpr **expr, void *state), void *state);
+
+#endif

@@ -1,0 +1,184 @@
+/* The syntax tree. It keeps brackets, spellings and comments, so that it can be printed again. */
+#ifndef ETLC_SYNTAX_AST_H
+#define ETLC_SYNTAX_AST_H
+
+#include "compiler/syntax/name.h"
+
+typedef struct Expr Expr;
+typedef LIST(Expr *) ExprList;
+typedef LIST(Name) NameList;
+
+typedef struct {
+    Name name;
+    ExprList sizes;
+    Span span;
+} TypeName;
+
+typedef enum {
+    EXPR_INVALID,
+    EXPR_NULL,
+    EXPR_TRUE,
+    EXPR_FALSE,
+    EXPR_NUMBER,     /* text */
+    EXPR_TEXT,       /* text */
+    EXPR_TYPED_TEXT, /* type, and an EXPR_TEXT operand */
+    EXPR_INTERVAL,   /* name is the unit; the operand is the count */
+    EXPR_NAME,
+    EXPR_CALL,     /* name(operands) */
+    EXPR_OPERATOR, /* name, with one or two operands */
+    EXPR_AND,      /* name is its spelling */
+    EXPR_OR,
+    EXPR_IS_NULL,
+    EXPR_IN,      /* operands[0] in (the rest) */
+    EXPR_BETWEEN, /* operands[0] between the other two */
+    EXPR_CASE,    /* the operands are pairs of a test and a result */
+    EXPR_CAST,    /* type and format */
+    EXPR_GROUP,   /* (operand) */
+    EXPR_LIST,    /* [operands] */
+} ExprKind;
+
+struct Expr {
+    ExprKind kind;
+    Span span;
+    Name name;
+    EtlText text;
+    ExprList operands;
+    TypeName *type;
+    Expr *format;
+    Expr *subject;   /* of a case */
+    Expr *otherwise; /* of a case */
+    int nesting;     /* levels of it; a chain such as a + b + c is one */
+    int height;
+};
+
+/* `name: value`, `name = value` or `value as name`. The name may be absent; in a select, so may the
+ * value, which stands for *. */
+typedef struct {
+    Name name;
+    Expr *value;
+    Span span;
+} Binding;
+typedef LIST(Binding) BindingList;
+
+/* X(id, word) */
+#define ATTRIBUTES(X)                                                                           \
+    X(NOT_NULL, "not null") X(FORMAT, "format") X(POSITION, "position") X(MAP, "map")           \
+    X(TRIM, "trim") X(NULL_IF, "null if") X(DEFAULT, "default") X(REPEAT, "repeat")             \
+    X(DECIMAL, "decimal") X(GROUPING, "grouping") X(CURRENCY, "currency") X(IMPLIED, "implied") \
+    X(SECRET, "secret")
+
+typedef enum {
+#define AS_ENUM(id, word) ATTRIBUTE_##id,
+    ATTRIBUTES(AS_ENUM)
+#undef AS_ENUM
+        ATTRIBUTE_COUNT
+} AttributeKind;
+
+typedef struct {
+    AttributeKind kind;
+    Span span;
+    Expr *value;  /* for trim, an EXPR_NAME if it has a side */
+    Expr *second; /* the end of a position */
+} Attribute;
+typedef LIST(Attribute) AttributeList;
+
+/* A column of a schema, a sink or a control file; also a parameter. */
+typedef struct {
+    Name name;
+    Name alias;     /* in a sink */
+    TypeName *type; /* NULL if it is left out */
+    AttributeList attributes;
+    Expr *value; /* a control file's expression */
+} Column;
+typedef LIST(Column) ColumnList;
+
+/* A source or a sink: a call with an optional schema. `values` has rows instead of arguments. */
+typedef struct {
+    Name name;
+    Span span;
+    BindingList arguments;
+    Name schema;
+    ColumnList columns;
+    ExprList rows; /* of EXPR_LIST */
+    NameList aliases;
+} Endpoint;
+
+typedef enum {
+    STAGE_INVALID,
+    STAGE_SET,    /* bindings */
+    STAGE_SELECT, /* bindings */
+    STAGE_DROP,   /* names */
+    STAGE_RENAME, /* bindings of an EXPR_NAME */
+    STAGE_FILL,   /* names */
+    STAGE_WHERE,  /* value */
+    STAGE_LIMIT,  /* value, and second for the offset */
+    STAGE_CHECK,  /* value, and second for the message */
+    STAGE_APPLY,  /* value */
+    STAGE_PARSE,  /* value and endpoint */
+    STAGE_INTO,   /* endpoint */
+    STAGE_ON_ERROR, /* value for the limit; endpoint, or else keeps */
+} StageKind;
+
+typedef struct {
+    StageKind kind;
+    Span span;
+    BindingList bindings;
+    NameList names;
+    Expr *value;
+    Expr *second;
+    Endpoint *endpoint;
+    bool is_percent;
+    bool keeps;
+} Stage;
+typedef LIST(Stage) StageList;
+
+typedef struct {
+    Endpoint *source;
+    StageList stages;
+    Span span;
+} Flow;
+
+typedef enum {
+    STATEMENT_INVALID, /* name, if it got as far as declaring one */
+    STATEMENT_IMPORT,  /* value */
+    STATEMENT_PARAM,   /* name, type and value */
+    STATEMENT_SCHEMA,  /* name and columns */
+    STATEMENT_FUNCTION, /* name, columns and value */
+    STATEMENT_BUILTIN,  /* the same, with type and traits; value is the C function's name */
+    STATEMENT_STREAM,   /* name, columns and flow */
+    STATEMENT_FLOW,
+    STATEMENT_ECHO, /* value */
+} StatementKind;
+
+typedef struct {
+    StatementKind kind;
+    Span span;
+    Name name;
+    TypeName *type;
+    ColumnList columns;
+    bool repeats_last;
+    NameList traits;
+    Expr *value;
+    Flow *flow;
+} Statement;
+
+/* A parsed source. Which of the first three it has depends on how it was parsed. */
+typedef struct {
+    LIST(Statement) statements;
+    ColumnList control_columns;
+    Expr *expression;
+    bool is_oracle; /* a control file's server */
+    LIST(Span) comments;
+    const Source *source;
+    bool has_errors;
+} Module;
+
+typedef enum { PARSE_PROGRAM, PARSE_CONTROL, PARSE_EXPRESSION } ParseGoal;
+
+/* Reports syntax errors and goes on, leaving invalid nodes where they were. */
+Module *parse(Compilation *compilation, const Source *source, ParseGoal goal);
+
+/* The attribute of that kind, or NULL. */
+const Attribute *column_attribute(const Column *column, AttributeKind kind);
+
+#endif

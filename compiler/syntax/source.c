@@ -1,0 +1,186 @@
+#include "compiler/syntax/source.h"
+
+#include "stdlib/unicode.h"
+
+#include <errno.h>
+#include <search.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <utf8proc.h>
+
+enum { SHOWN_DIAGNOSTICS = 20, KEPT_DIAGNOSTICS = 200, CONTEXT_BYTES = 120 };
+
+static void keep_key(void *key)
+{
+    (void)key;
+}
+
+void compilation_free(Compilation *compilation)
+{
+    tdestroy(compilation->keys, keep_key);
+    arena_free(&compilation->arena);
+}
+
+const Source *source_from_text(Compilation *compilation, const char *path, EtlText text, bool is_library)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    Arena *arena = &compilation->arena;
+    if (text.length >= strlen(mark) && memcmp(text.data, mark, strlen(mark)) == 0)
+        text = etl_span(text.data + strlen(mark), etl_end(text));
+    Source *source = ARENA_NEW(arena, Source, .path = path, .text = arena_text(arena, text.data, text.length),
+                               .is_library = is_library, .order = ++compilation->source_count);
+    LIST_PUSH(arena, source->line_starts, 0);
+    for (const char *at = text.data; (at = memchr(at, '\n', (size_t)(etl_end(text) - at)));)
+        LIST_PUSH(arena, source->line_starts, (uint32_t)(++at - text.data));
+    return source;
+}
+
+const Source *source_read(Compilation *compilation, const char *path, Span wanted)
+{
+    size_t most = ((size_t)SOURCE_LIMIT_MIB << 20) - compilation->source_bytes;
+    FILE *file = fopen(path, "rbe");
+    char *bytes = file ? malloc(most + 1) : NULL; /* untouched pages cost nothing */
+    size_t length = bytes ? fread(bytes, 1, most + 1, file) : 0;
+    const Source *source = NULL;
+    if (!bytes || ferror(file)) {
+        report_error(compilation, wanted, "cannot read %s: %s", path, strerror(errno));
+    } else if (length > most) {
+        report_error(compilation, wanted, "%s takes the source past the limit of %d MiB", path, SOURCE_LIMIT_MIB);
+    } else {
+        compilation->source_bytes += length;
+        source = source_from_text(compilation, path, (EtlText){bytes, length}, false);
+    }
+    free(bytes);
+    if (file)
+        fclose(file);
+    return source;
+}
+
+const char *source_relative(Compilation *compilation, const Source *source, const char *path)
+{
+    const char *slash = strrchr(source->path, '/');
+    if (*path == '/' || !slash)
+        return path;
+    return arena_format(&compilation->arena, "%.*s/%s", (int)(slash - source->path), source->path, path);
+}
+
+/* From 0. */
+static size_t line_of(Span span)
+{
+    size_t first = 0;
+    for (size_t count = span.source->line_starts.count; count > 1; count -= count / 2)
+        first += span.source->line_starts.items[first + count / 2] <= span.start ? count / 2 : 0;
+    return first;
+}
+
+const char *span_place(Compilation *compilation, Span span)
+{
+    return arena_format(&compilation->arena, "%s:%zu", span.source->path, line_of(span) + 1);
+}
+
+EtlText span_text(Span span)
+{
+    return (EtlText){span.source->text.data + span.start, span.end - span.start};
+}
+
+static void report(Compilation *compilation, Span span, bool is_error, const char *format, va_list arguments)
+{
+    compilation->error_count += is_error;
+    if (compilation->diagnostics.count >= KEPT_DIAGNOSTICS)
+        return;
+    const char *message = arena_format_list(&compilation->arena, format, arguments);
+    LIST_EACH(earlier, compilation->diagnostics)
+        if (earlier->span.source == span.source && earlier->span.start == span.start &&
+            earlier->is_error == is_error && (span.source || strcmp(earlier->message, message) == 0))
+            return;
+    LIST_PUSH(&compilation->arena, compilation->diagnostics, (Diagnostic){span, is_error, message});
+}
+
+void report_error(Compilation *compilation, Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(compilation, span, true, format, arguments);
+    va_end(arguments);
+}
+
+void report_warning(Compilation *compilation, Span span, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report(compilation, span, false, format, arguments);
+    va_end(arguments);
+}
+
+/* Prints `filler` under each character, keeping tabs so that a terminal lines the two up. */
+static void print_under(EtlText text, char filler)
+{
+    for (const char *at = text.data; at < etl_end(text);) {
+        int32_t code = etl_character_check(etl_span(at, etl_end(text))) ? etl_decode(&at) : (at++, '?');
+        for (int width = code == '\t' ? 1 : utf8proc_charwidth(code); width > 0; width--)
+            fputc(code == '\t' ? '\t' : filler, stderr);
+    }
+}
+
+static const char *character_start(const char *at)
+{
+    while (etl_is_continuation(*at))
+        at++;
+    return at;
+}
+
+/* A very long line is shown only around the place. */
+static void print_excerpt(Span span, const char *line)
+{
+    const char *start = span_text(span).data;
+    const char *end = start + strcspn(start, "\r\n");
+    if (start - line > CONTEXT_BYTES)
+        line = character_start(start - CONTEXT_BYTES);
+    if (end - start > CONTEXT_BYTES)
+        end = character_start(start + CONTEXT_BYTES);
+    fprintf(stderr, "%.*s\n", (int)(end - line), line);
+    print_under(etl_span(line, start), ' ');
+    fputc('^', stderr);
+    const char *second = character_start(start + 1);
+    const char *last = etl_end(span_text(span)) < end ? etl_end(span_text(span)) : end;
+    if (second < last)
+        print_under(etl_span(second, last), '~');
+    fputc('\n', stderr);
+}
+
+static void print_diagnostic(const Diagnostic *diagnostic)
+{
+    Span span = diagnostic->span;
+    const char *severity = diagnostic->is_error ? "error" : "warning";
+    if (!span.source) {
+        fprintf(stderr, "etlc: %s: %s\n", severity, diagnostic->message);
+        return;
+    }
+    size_t line = line_of(span);
+    const char *line_start = span.source->text.data + span.source->line_starts.items[line];
+    size_t column = etl_character_count(etl_span(line_start, span_text(span).data)) + 1;
+    fprintf(stderr, "%s:%zu:%zu: %s: %s\n", span.source->path, line + 1, column, severity, diagnostic->message);
+    print_excerpt(span, line_start);
+}
+
+static int compare_places(const void *left, const void *right)
+{
+    Span one = ((const Diagnostic *)left)->span;
+    Span other = ((const Diagnostic *)right)->span;
+    size_t first = one.source ? one.source->order : 0;
+    size_t second = other.source ? other.source->order : 0;
+    return first != second ? (first > second) - (first < second) : (one.start > other.start) - (one.start < other.start);
+}
+
+void diagnostics_print(Compilation *compilation)
+{
+    size_t count = compilation->diagnostics.count;
+    if (count == 0)
+        return;
+    qsort(compilation->diagnostics.items, count, sizeof(Diagnostic), compare_places);
+    for (size_t index = 0; index < count && index < SHOWN_DIAGNOSTICS; index++)
+        print_diagnostic(&compilation->diagnostics.items[index]);
+    if (count > SHOWN_DIAGNOSTICS)
+        fprintf(stderr, "etlc: only the first %d messages are shown\n", SHOWN_DIAGNOSTICS);
+    compilation->diagnostics.count = 0;
+}

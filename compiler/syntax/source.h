@@ -1,0 +1,60 @@
+/* Source files, places in them, and the diagnostics that point there. */
+#ifndef ETLC_SYNTAX_SOURCE_H
+#define ETLC_SYNTAX_SOURCE_H
+
+#include "compiler/syntax/arena.h"
+
+enum { SOURCE_LIMIT_MIB = 64, NESTING_LIMIT = 500 };
+
+typedef struct {
+    const char *path;
+    EtlText text;
+    bool is_library;
+    size_t order;               /* among the compilation's sources */
+    LIST(uint32_t) line_starts;
+} Source;
+
+typedef struct {
+    const Source *source;
+    uint32_t start;
+    uint32_t end;
+} Span;
+
+typedef struct {
+    Span span;
+    bool is_error;
+    const char *message;
+} Diagnostic;
+
+/* What every phase shares. A zeroed one is ready for use. */
+typedef struct {
+    Arena arena;
+    LIST(Diagnostic) diagnostics;
+    size_t error_count;
+    size_t source_count;
+    size_t source_bytes;
+    void *keys; /* a tsearch() tree of the names' keys */
+} Compilation;
+
+void compilation_free(Compilation *compilation);
+
+const Source *source_from_text(Compilation *compilation, const char *path, EtlText text, bool is_library);
+
+/* NULL after a diagnostic at `wanted`, which has no source for a file from the command line. */
+const Source *source_read(Compilation *compilation, const char *path, Span wanted);
+
+/* `path` as seen from the folder of `source`. */
+const char *source_relative(Compilation *compilation, const Source *source, const char *path);
+
+/* file:line */
+const char *span_place(Compilation *compilation, Span span);
+EtlText span_text(Span span);
+
+/* The same diagnostic is given only once, however often its code is inlined. */
+__attribute__((format(printf, 3, 4))) void report_error(Compilation *compilation, Span span, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void report_warning(Compilation *compilation, Span span, const char *format, ...);
+
+/* Prints the diagnostics to standard error, in the order of their places. */
+void diagnostics_print(Compilation *compilation);
+
+#endif

@@ -1,0 +1,404 @@
+/* The grammar of programs, control files and lone expressions. Actions only build nodes. */
+%require "3.8"
+%define api.pure full
+%define api.prefix {grammar_}
+%define api.token.prefix {TOKEN_}
+%define api.value.type union
+%define api.location.type {Span}
+%define parse.error custom
+%define parse.lac full
+%define lr.default-reduction consistent
+%locations
+%expect 0
+%param {void *scanner}
+%parse-param {Parser *parser}
+
+%code requires {
+#include "compiler/syntax/parser.h"
+}
+
+%code provides {
+int grammar_lex(GRAMMAR_STYPE *value, Span *span, void *scanner);
+}
+
+%code {
+#define YYLLOC_DEFAULT(whole, parts, count)                                                   \
+    (whole) = (Span){parser->module->source, count ? YYRHSLOC(parts, 1).start : YYRHSLOC(parts, 0).end, \
+                     YYRHSLOC(parts, count).end}
+
+#define EXPR(...) expr_make(parser, (Expr){__VA_ARGS__})
+#define NEW(Type, ...) ARENA_NEW(parser->arena, Type, __VA_ARGS__)
+#define PUSH(list, ...) LIST_PUSH(parser->arena, list, __VA_ARGS__)
+#define EMPTY(list) ((list) = (__typeof__(list)){0})
+
+/* Bison calls this only when its stack is full. */
+static void grammar_error(const Span *span, void *scanner, Parser *parser, const char *message)
+{
+    (void)scanner, (void)message;
+    parser_too_deep(parser, *span);
+}
+}
+
+%initial-action { @$ = (Span){parser->module->source, 0, 0}; }
+
+%token START_PROGRAM START_CONTROL START_EXPRESSION
+%token YYEOF 0 "the end"
+%token <Name> NAME "a name"
+%token <EtlText> TEXT "a text"
+%token NUMBER "a number"
+%token PIPE "|>" COLONS "::" DOTS "..." AMPERSANDS "&&" BARS "||"
+%token AT_MOST "<=" AT_LEAST ">=" UNEQUAL "<>"
+%token AS "as" CASE "case" CAST "cast" DISTINCT "distinct" FALSE "false" FROM "from" NOT "not"
+%token NULL "null" ON "on" TRUE "true" USING "using" VALUES "values" WHEN "when"
+%token AND "and" APPLY "apply" BETWEEN "between" BUILTIN "builtin" CHECK "check" CTRL "ctrl"
+%token CURRENCY "currency" DECIMAL "decimal" DEFAULT "default" DIV "div" DOWN "down" DROP "drop"
+%token ECHO "echo" ELSE "else" END "end" ERROR_WORD "error" FILL "fill" FORMAT "format"
+%token FUNCTION "function" GROUPING "grouping" IF "if" ILIKE "ilike" IMPLIED "implied"
+%token IMPORT "import" IN "in" INTERVAL "interval" INTO "into" IS "is" KEEP "keep" LANG "lang"
+%token LIKE "like" LIMIT "limit" MAP "map" MOD "mod" OFFSET "offset" OR "or" PARAM "param"
+%token PARSE "parse" PERCENT "percent" POSITION "position" RENAME "rename" REPEAT "repeat"
+%token SCHEMA "schema" SECRET "secret" SELECT "select" SERVER "server" SET "set" SKIP "skip"
+%token STREAM "stream" THEN "then" TRIM "trim" WHERE "where"
+
+%type <Name> name
+%type <NameList> names traits aliases
+%type <Expr *> expr conjunction negation test comparison membership sum product signed postfix
+%type <Expr *> primary literal constant number text optional_expr otherwise format row
+%type <Expr *> control_expr
+%type <ExprList> exprs bracketed_exprs whens rows
+%type <const char *> comparator likeness adder multiplier
+%type <bool> negated repeats percent
+%type <TypeName *> type
+%type <Attribute> attribute position map
+%type <AttributeList> attributes control_position
+%type <Column> column sink_column parameter control_column
+%type <ColumnList> columns sink_columns parameters parameter_list stream_parameters
+%type <Binding> argument assignment selection renaming
+%type <BindingList> arguments assignments selections renamings
+%type <Endpoint *> call shaped_call source sink
+%type <Stage> stage handling
+%type <Flow *> flow
+%type <Statement> statement
+
+%%
+
+start
+    : START_PROGRAM statements
+    | START_PROGRAM statements error YYEOF
+    | START_CONTROL control_file
+    | START_EXPRESSION expr { parser->module->expression = $expr; }
+    ;
+
+statements
+    : %empty
+    | statements statement ';' { $statement.span = @statement; PUSH(parser->module->statements, $statement); }
+    | statements error ';'
+    ;
+
+statement
+    : "import" text { $$ = (Statement){.kind = STATEMENT_IMPORT, .value = $text}; }
+    | "param" name type { $$ = (Statement){.kind = STATEMENT_PARAM, .name = $name, .type = $type}; }
+    | "param" name type '=' expr
+      { $$ = (Statement){.kind = STATEMENT_PARAM, .name = $name, .type = $type, .value = $expr}; }
+    | "schema" name '(' columns comma ')'
+      { $$ = (Statement){.kind = STATEMENT_SCHEMA, .name = $name, .columns = $columns}; }
+    | "function" name '(' parameter_list repeats ')' '=' expr
+      { $$ = (Statement){.kind = STATEMENT_FUNCTION, .name = $name, .columns = $parameter_list,
+                         .repeats_last = $repeats, .value = $expr}; }
+    | "builtin" "function" name '(' parameter_list repeats ')' type traits '=' text
+      { $$ = (Statement){.kind = STATEMENT_BUILTIN, .name = $name, .columns = $parameter_list,
+                         .repeats_last = $repeats, .type = $type, .traits = $traits, .value = $text}; }
+    | "stream" name stream_parameters '=' flow
+      { $$ = (Statement){.kind = STATEMENT_STREAM, .name = $name, .columns = $stream_parameters, .flow = $flow}; }
+    | "param" name error { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
+    | "schema" name error { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
+    | "function" name error { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
+    | "stream" name error { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
+    | flow { $$ = (Statement){.kind = STATEMENT_FLOW, .flow = $flow}; }
+    | "echo" expr { $$ = (Statement){.kind = STATEMENT_ECHO, .value = $expr}; }
+    ;
+
+comma: %empty | ',';
+repeats: %empty { $$ = false; } | "..." { $$ = true; };
+traits: %empty { EMPTY($$); } | traits NAME { $$ = $1; PUSH($$, $NAME); };
+
+stream_parameters: %empty { EMPTY($$); } | '(' parameter_list ')' { $$ = $parameter_list; };
+parameter_list: %empty { EMPTY($$); } | parameters comma;
+parameters
+    : parameter { EMPTY($$); PUSH($$, $parameter); }
+    | parameters ',' parameter { $$ = $1; PUSH($$, $parameter); }
+    ;
+parameter: name type { $$ = (Column){.name = $name, .type = $type}; };
+
+type
+    : name { $$ = NEW(TypeName, .name = $name, .span = @$); }
+    | name '(' exprs ')' { $$ = NEW(TypeName, .name = $name, .sizes = $exprs, .span = @$); }
+    ;
+
+/* Columns */
+
+columns
+    : column { EMPTY($$); PUSH($$, $column); }
+    | columns ',' column { $$ = $1; PUSH($$, $column); }
+    ;
+column: name type attributes { $$ = (Column){.name = $name, .type = $type, .attributes = $attributes}; };
+
+sink_columns
+    : sink_column { EMPTY($$); PUSH($$, $sink_column); }
+    | sink_columns ',' sink_column { $$ = $1; PUSH($$, $sink_column); }
+    ;
+sink_column
+    : column
+    | name { $$ = (Column){.name = $name}; }
+    | name "as" name[alias] { $$ = (Column){.name = $1, .alias = $alias}; }
+    | name "as" column { $$ = $column; $$.alias = $$.name; $$.name = $name; }
+    ;
+
+attributes: %empty { EMPTY($$); } | attributes attribute { $$ = $1; $attribute.span = @attribute; PUSH($$, $attribute); };
+attribute
+    : "not" "null" { $$ = (Attribute){.kind = ATTRIBUTE_NOT_NULL}; }
+    | "format" text { $$ = (Attribute){.kind = ATTRIBUTE_FORMAT, .value = $text}; }
+    | position
+    | map
+    | "trim" { $$ = (Attribute){.kind = ATTRIBUTE_TRIM}; }
+    | "trim" NAME
+      { $$ = (Attribute){.kind = ATTRIBUTE_TRIM, .value = EXPR(.kind = EXPR_NAME, .span = @NAME, .name = $NAME)}; }
+    | "null" "if" text { $$ = (Attribute){.kind = ATTRIBUTE_NULL_IF, .value = $text}; }
+    | "default" constant { $$ = (Attribute){.kind = ATTRIBUTE_DEFAULT, .value = $constant}; }
+    | "repeat" { $$ = (Attribute){.kind = ATTRIBUTE_REPEAT}; }
+    | "decimal" text { $$ = (Attribute){.kind = ATTRIBUTE_DECIMAL, .value = $text}; }
+    | "grouping" text { $$ = (Attribute){.kind = ATTRIBUTE_GROUPING, .value = $text}; }
+    | "currency" text { $$ = (Attribute){.kind = ATTRIBUTE_CURRENCY, .value = $text}; }
+    | "implied" { $$ = (Attribute){.kind = ATTRIBUTE_IMPLIED}; }
+    | "secret" { $$ = (Attribute){.kind = ATTRIBUTE_SECRET}; }
+    ;
+position
+    : "position" '(' number ')' { $$ = (Attribute){ATTRIBUTE_POSITION, @$, $number, NULL}; }
+    | "position" '(' number[first] range_mark number[last] ')'
+      { $$ = (Attribute){ATTRIBUTE_POSITION, @$, $first, $last}; }
+    ;
+range_mark: ':' | ',';
+map: "map" '(' number ')' { $$ = (Attribute){ATTRIBUTE_MAP, @$, $number, NULL}; };
+
+/* Flows */
+
+flow
+    : "from" source { $$ = NEW(Flow, .source = $source, .span = @$); }
+    | "from" error { $$ = NEW(Flow, .span = @$); }
+    | flow "|>" stage { $$ = $1; $stage.span = @stage; PUSH($$->stages, $stage); }
+    ;
+
+source
+    : name { $$ = NEW(Endpoint, .name = $name, .span = @$); }
+    | shaped_call
+    | call "as" aliases { $$ = $call; $$->aliases = $aliases; }
+    | "values" rows "as" aliases
+      { $$ = NEW(Endpoint, .name = token_name(parser, @1), .span = @$, .rows = $rows, .aliases = $aliases); }
+    ;
+shaped_call
+    : call
+    | call name { $$ = $call; $$->schema = $name; }
+    | call '(' columns comma ')' { $$ = $call; $$->columns = $columns; }
+    ;
+sink
+    : call
+    | call name { $$ = $call; $$->schema = $name; }
+    | call '(' sink_columns comma ')' { $$ = $call; $$->columns = $sink_columns; }
+    ;
+call
+    : name '(' ')' { $$ = NEW(Endpoint, .name = $name, .span = @$); }
+    | name '(' arguments comma ')' { $$ = NEW(Endpoint, .name = $name, .span = @$, .arguments = $arguments); }
+    ;
+arguments
+    : argument { EMPTY($$); PUSH($$, $argument); }
+    | arguments ',' argument { $$ = $1; PUSH($$, $argument); }
+    ;
+argument
+    : expr { $$ = (Binding){.value = $expr, .span = @$}; }
+    | name ':' expr { $$ = (Binding){$name, $expr, @$}; }
+    | "null" ':' expr { $$ = (Binding){token_name(parser, @1), $expr, @$}; }
+    ;
+aliases: name { EMPTY($$); PUSH($$, $name); } | '(' names comma ')' { $$ = $names; };
+names: name { EMPTY($$); PUSH($$, $name); } | names ',' name { $$ = $1; PUSH($$, $name); };
+rows: row { EMPTY($$); PUSH($$, $row); } | rows ',' row { $$ = $1; PUSH($$, $row); };
+row: '(' exprs comma ')' { $$ = EXPR(.kind = EXPR_LIST, .span = @$, .operands = $exprs); };
+
+stage
+    : "set" assignments { $$ = (Stage){.kind = STAGE_SET, .bindings = $assignments}; }
+    | "select" selections { $$ = (Stage){.kind = STAGE_SELECT, .bindings = $selections}; }
+    | "drop" names { $$ = (Stage){.kind = STAGE_DROP, .names = $names}; }
+    | "rename" renamings { $$ = (Stage){.kind = STAGE_RENAME, .bindings = $renamings}; }
+    | "fill" "down" '(' names comma ')' { $$ = (Stage){.kind = STAGE_FILL, .names = $names}; }
+    | "where" expr { $$ = (Stage){.kind = STAGE_WHERE, .value = $expr}; }
+    | "limit" expr { $$ = (Stage){.kind = STAGE_LIMIT, .value = $expr}; }
+    | "limit" expr[count] "offset" expr[skipped]
+      { $$ = (Stage){.kind = STAGE_LIMIT, .value = $count, .second = $skipped}; }
+    | "check" expr otherwise { $$ = (Stage){.kind = STAGE_CHECK, .value = $expr, .second = $otherwise}; }
+    | "apply" "ctrl" text { $$ = (Stage){.kind = STAGE_APPLY, .value = $text}; }
+    | "into" sink { $$ = (Stage){.kind = STAGE_INTO, .endpoint = $sink}; }
+    | "on" "error" handling { $$ = $handling; }
+    | "on" "error" "limit" expr percent handling { $$ = $handling; $$.value = $expr; $$.is_percent = $percent; }
+    | error { $$ = (Stage){.kind = STAGE_INVALID}; }
+    ;
+percent: %empty { $$ = false; } | "percent" { $$ = true; };
+handling
+    : "into" sink { $$ = (Stage){.kind = STAGE_ON_ERROR, .endpoint = $sink}; }
+    | "skip" { $$ = (Stage){.kind = STAGE_ON_ERROR}; }
+    | "keep" { $$ = (Stage){.kind = STAGE_ON_ERROR, .keeps = true}; }
+    ;
+assignments
+    : assignment { EMPTY($$); PUSH($$, $assignment); }
+    | assignments ',' assignment { $$ = $1; PUSH($$, $assignment); }
+    ;
+assignment: name '=' expr { $$ = (Binding){$name, $expr, @$}; };
+selections
+    : selection { EMPTY($$); PUSH($$, $selection); }
+    | selections ',' selection { $$ = $1; PUSH($$, $selection); }
+    ;
+selection
+    : '*' { $$ = (Binding){.span = @$}; }
+    | expr { $$ = (Binding){.value = $expr, .span = @$}; }
+    | expr "as" name { $$ = (Binding){$name, $expr, @$}; }
+    ;
+renamings
+    : renaming { EMPTY($$); PUSH($$, $renaming); }
+    | renamings ',' renaming { $$ = $1; PUSH($$, $renaming); }
+    ;
+renaming: name[old] "as" name[new] { $$ = (Binding){$new, EXPR(.kind = EXPR_NAME, .span = @old, .name = $old), @$}; };
+
+/* Expressions, from the loosest to the tightest */
+
+expr
+    : conjunction
+    | expr or conjunction { $$ = expr_logic(parser, EXPR_OR, @$, @or, $1, $3); }
+    ;
+or: "or" | "||";
+conjunction
+    : negation
+    | conjunction and negation { $$ = expr_logic(parser, EXPR_AND, @$, @and, $1, $3); }
+    ;
+and: "and" | "&&";
+negation: test | "not" negation { $$ = expr_operator(parser, @$, "not", @1, $2, NULL); };
+test
+    : comparison
+    | test "is" negated "null" { $$ = expr_negate_if(parser, $negated, expr_wrap(parser, EXPR_IS_NULL, @$, $1)); }
+    | test "is" negated "distinct" "from" comparison
+      { $$ = expr_negate_if(parser, $negated, expr_operator(parser, @$, "is distinct from", @2, $1, $comparison)); }
+    ;
+negated: %empty { $$ = false; } | "not" { $$ = true; };
+comparison
+    : membership
+    | membership comparator membership { $$ = expr_operator(parser, @$, $comparator, @comparator, $1, $3); }
+    ;
+comparator
+    : '=' { $$ = "="; } | "<>" { $$ = "<>"; } | '<' { $$ = "<"; } | '>' { $$ = ">"; }
+    | "<=" { $$ = "<="; } | ">=" { $$ = ">="; }
+    ;
+membership
+    : sum
+    | sum negated "in" '(' exprs comma ')'
+      { $$ = expr_negate_if(parser, $negated, EXPR(.kind = EXPR_IN, .span = @$, .operands = expr_list(parser, $1, $exprs))); }
+    | sum negated "between" sum[low] "and" sum[high]
+      { ExprList operands = expr_list(parser, $1, (ExprList){(Expr *[]){$low, $high}, 2});
+        $$ = expr_negate_if(parser, $negated, EXPR(.kind = EXPR_BETWEEN, .span = @$, .operands = operands)); }
+    | sum negated likeness sum
+      { $$ = expr_negate_if(parser, $negated, expr_operator(parser, @$, $likeness, @likeness, $1, $4)); }
+    ;
+likeness: "like" { $$ = "like"; } | "ilike" { $$ = "ilike"; };
+sum: product | sum adder product { $$ = expr_operator(parser, @$, $adder, @adder, $1, $3); };
+adder: '+' { $$ = "+"; } | '-' { $$ = "-"; };
+product: signed | product multiplier signed { $$ = expr_operator(parser, @$, $multiplier, @multiplier, $1, $3); };
+multiplier: '*' { $$ = "*"; } | '/' { $$ = "/"; } | '%' { $$ = "%"; } | "mod" { $$ = "%"; } | "div" { $$ = "div"; };
+signed: postfix | adder signed { $$ = expr_operator(parser, @$, $adder, @adder, $2, NULL); };
+postfix
+    : primary
+    | postfix "::" type { $$ = expr_wrap(parser, EXPR_CAST, @$, $1); $$->type = $type; }
+    ;
+primary
+    : literal
+    | name { $$ = EXPR(.kind = EXPR_NAME, .span = @$, .name = $name); }
+    | name '(' bracketed_exprs ')' { $$ = EXPR(.kind = EXPR_CALL, .span = @$, .name = $name, .operands = $bracketed_exprs); }
+    | '(' expr ')' { $$ = expr_wrap(parser, EXPR_GROUP, @$, $expr); }
+    | '[' bracketed_exprs ']' { $$ = EXPR(.kind = EXPR_LIST, .span = @$, .operands = $bracketed_exprs); }
+    | "interval" number name { $$ = expr_wrap(parser, EXPR_INTERVAL, @$, $number); $$->name = $name; }
+    | "cast" '(' expr "as" type format ')'
+      { $$ = EXPR(.kind = EXPR_CAST, .span = @$, .operands = expr_list(parser, $expr, (ExprList){0}), .type = $type, .format = $format); }
+    | "case" optional_expr whens otherwise "end"
+      { $$ = EXPR(.kind = EXPR_CASE, .span = @$, .subject = $optional_expr, .operands = $whens, .otherwise = $otherwise); }
+    ;
+literal
+    : number
+    | text
+    | "null" { $$ = EXPR(.kind = EXPR_NULL, .span = @$); }
+    | "true" { $$ = EXPR(.kind = EXPR_TRUE, .span = @$); }
+    | "false" { $$ = EXPR(.kind = EXPR_FALSE, .span = @$); }
+    | name text
+      { $$ = expr_wrap(parser, EXPR_TYPED_TEXT, @$, $text); $$->type = NEW(TypeName, .name = $name, .span = @name); }
+    ;
+constant: literal | adder number { $$ = expr_operator(parser, @$, $adder, @adder, $number, NULL); };
+number: NUMBER { $$ = EXPR(.kind = EXPR_NUMBER, .span = @$, .text = span_text(@$)); };
+text: TEXT { $$ = EXPR(.kind = EXPR_TEXT, .span = @$, .text = $TEXT); };
+format: %empty { $$ = NULL; } | "format" expr { $$ = $expr; };
+optional_expr: %empty { $$ = NULL; } | expr;
+otherwise: %empty { $$ = NULL; } | "else" expr { $$ = $expr; };
+whens
+    : "when" expr[test] "then" expr[result] { EMPTY($$); PUSH($$, $test); PUSH($$, $result); }
+    | whens "when" expr[test] "then" expr[result] { $$ = $1; PUSH($$, $test); PUSH($$, $result); }
+    ;
+bracketed_exprs: %empty { EMPTY($$); } | exprs comma;
+exprs: expr { EMPTY($$); PUSH($$, $expr); } | exprs ',' expr { $$ = $1; PUSH($$, $expr); };
+
+/* Control files */
+
+control_file: "lang" '=' NAME server '(' control_columns comma ')' semicolon
+    { if (!name_is($NAME, "java")) parser_error(parser, @NAME, "expected 'java', found '%s'", $NAME.text); };
+server
+    : %empty
+    | "server" '=' NAME
+      { parser->module->is_oracle = name_is($NAME, "oracle");
+        if (!parser->module->is_oracle && !name_is($NAME, "mysql"))
+            parser_error(parser, @NAME, "expected 'mysql' or 'oracle', found '%s'", $NAME.text); }
+    ;
+semicolon: %empty | ';';
+control_columns
+    : control_column { PUSH(parser->module->control_columns, $control_column); }
+    | control_columns ',' control_column { PUSH(parser->module->control_columns, $control_column); }
+    ;
+control_column
+    : name control_position control_expr
+      { $$ = (Column){.name = $name, .attributes = $control_position, .value = $control_expr}; }
+    | name control_position control_expr map
+      { $$ = (Column){.name = $name, .attributes = $control_position, .value = $control_expr}; PUSH($$.attributes, $map); }
+    ;
+control_position: %empty { EMPTY($$); } | position { EMPTY($$); PUSH($$, $position); };
+control_expr
+    : %empty { $$ = NULL; }
+    | '"' expr '"' { $$ = $expr; }
+    | '"' error '"' { $$ = EXPR(.kind = EXPR_INVALID, .span = @$); yyerrok; }
+    ;
+
+name: NAME | keyword { $$ = token_name(parser, @$); };
+keyword
+    : "and" | "apply" | "between" | "builtin" | "check" | "ctrl" | "currency" | "decimal"
+    | "default" | "div" | "down" | "drop" | "echo" | "else" | "end" | "error" | "fill" | "format"
+    | "function" | "grouping" | "if" | "ilike" | "implied" | "import" | "in" | "interval"
+    | "into" | "is" | "keep" | "lang" | "like" | "limit" | "map" | "mod" | "offset" | "or"
+    | "param" | "parse" | "percent" | "position" | "rename" | "repeat" | "schema" | "secret"
+    | "select" | "server" | "set" | "skip" | "stream" | "then" | "trim" | "where"
+    ;
+
+%%
+
+static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, Parser *parser)
+{
+    (void)scanner;
+    yysymbol_kind_t kinds[YYNTOKENS];
+    const char *expected[YYNTOKENS];
+    int count = yypcontext_expected_tokens(context, kinds, YYNTOKENS);
+    for (int index = 0; index < count; index++) {
+        const char *name = yysymbol_name(kinds[index]);
+        expected[index] = *name == '\'' ? arena_format(parser->arena, "%c", name[1]) : name;
+    }
+    parser_unexpected(parser, expected, count < 0 ? 0 : (size_t)count);
+    return 0;
+}

@@ -1,0 +1,172 @@
+/* The scanner of programs and control files. */
+%option reentrant bison-bridge bison-locations prefix="grammar_" extra-type="Parser *"
+%option case-insensitive 8bit never-interactive noyywrap noinput nounput nodefault warn
+
+%{
+#include "grammar/parser.h"
+
+#define YYSTYPE GRAMMAR_STYPE
+#define YYLTYPE Span
+#define YY_DECL static int scan(YYSTYPE *yylval_param, YYLTYPE *yylloc_param, yyscan_t yyscanner)
+#define YY_USER_ACTION                                                                       \
+    *yylloc = (Span){yyextra->module->source, yyextra->offset, yyextra->offset + (uint32_t)yyleng}; \
+    yyextra->offset = yylloc->end;
+
+/* Gives up on the rest of the source, since nothing after an open quote can be trusted. */
+#define UNCLOSED(what)                                                                \
+    parser_error(yyextra, (Span){yylloc->source, yylloc->start, yylloc->start + 1}, "this " what " is not closed"); \
+    yyextra->is_silenced = true;                                                      \
+    return TOKEN_YYEOF
+%}
+
+%s PROGRAM CONTROL
+
+    /* Beyond ASCII, all but the punctuation and spaces that word processors put in. */
+WIDE    [\xc3-\xdf][\x80-\xbf]|\xc2[\xaa\xb5\xba]|[\xe0\xe1\xe4-\xef][\x80-\xbf]{2}|\xe2[\x82-\xbf][\x80-\xbf]|\xe3[\x81-\xbf][\x80-\xbf]|\xe3\x80[\x85-\x87]|[\xf0-\xf4][\x80-\xbf]{3}
+LETTER  [a-z_]|{WIDE}
+DIGITS  [0-9]+
+
+%%
+
+[ \t\r\n\f]+|"\xc2\xa0"
+("--"|"//").*|"/*"([^*]|"*"+[^*/])*"*"+"/" { LIST_PUSH(yyextra->arena, yyextra->module->comments, *yylloc); }
+"/*" { UNCLOSED("comment"); }
+<PROGRAM>"#!".* { if (yylloc->start > 0) return TOKEN_GRAMMAR_UNDEF; }
+
+and        return TOKEN_AND;
+apply      return TOKEN_APPLY;
+as         return TOKEN_AS;
+between    return TOKEN_BETWEEN;
+builtin    return TOKEN_BUILTIN;
+case       return TOKEN_CASE;
+cast       return TOKEN_CAST;
+check      return TOKEN_CHECK;
+ctrl       return TOKEN_CTRL;
+currency   return TOKEN_CURRENCY;
+decimal    return TOKEN_DECIMAL;
+default    return TOKEN_DEFAULT;
+distinct   return TOKEN_DISTINCT;
+div        return TOKEN_DIV;
+down       return TOKEN_DOWN;
+drop       return TOKEN_DROP;
+echo       return TOKEN_ECHO;
+else       return TOKEN_ELSE;
+end        return TOKEN_END;
+error      return TOKEN_ERROR_WORD;
+false      return TOKEN_FALSE;
+fill       return TOKEN_FILL;
+format     return TOKEN_FORMAT;
+from       return TOKEN_FROM;
+function   return TOKEN_FUNCTION;
+grouping   return TOKEN_GROUPING;
+if         return TOKEN_IF;
+ilike      return TOKEN_ILIKE;
+implied    return TOKEN_IMPLIED;
+import     return TOKEN_IMPORT;
+in         return TOKEN_IN;
+interval   return TOKEN_INTERVAL;
+into       return TOKEN_INTO;
+is         return TOKEN_IS;
+keep       return TOKEN_KEEP;
+lang       return TOKEN_LANG;
+like       return TOKEN_LIKE;
+limit      return TOKEN_LIMIT;
+map        return TOKEN_MAP;
+mod        return TOKEN_MOD;
+not        return TOKEN_NOT;
+null       return TOKEN_NULL;
+offset     return TOKEN_OFFSET;
+on         return TOKEN_ON;
+or         return TOKEN_OR;
+param      return TOKEN_PARAM;
+parse      return TOKEN_PARSE;
+percent    return TOKEN_PERCENT;
+position   return TOKEN_POSITION;
+rename     return TOKEN_RENAME;
+repeat     return TOKEN_REPEAT;
+schema     return TOKEN_SCHEMA;
+secret     return TOKEN_SECRET;
+select     return TOKEN_SELECT;
+server     return TOKEN_SERVER;
+set        return TOKEN_SET;
+skip       return TOKEN_SKIP;
+stream     return TOKEN_STREAM;
+then       return TOKEN_THEN;
+trim       return TOKEN_TRIM;
+true       return TOKEN_TRUE;
+using      return TOKEN_USING;
+values     return TOKEN_VALUES;
+when       return TOKEN_WHEN;
+where      return TOKEN_WHERE;
+<CONTROL>end[ \t\r\n]*; return TOKEN_END;
+
+{LETTER}({LETTER}|[0-9])* |
+<CONTROL>{LETTER}({LETTER}|[0-9$#])* { yylval->TOKEN_NAME = token_name(yyextra, *yylloc); return TOKEN_NAME; }
+`([^`\n]|``)*` |
+<PROGRAM>\"([^"\n]|\"\")*\" |
+<CONTROL>"["[^\]\n]*"]" { yylval->TOKEN_NAME = token_quoted_name(yyextra, *yylloc); return TOKEN_NAME; }
+` |
+<PROGRAM>\" { UNCLOSED("name"); }
+
+({DIGITS}(\.{DIGITS})?|\.{DIGITS})(e[-+]?{DIGITS})? return TOKEN_NUMBER;
+'([^']|'')*' { yylval->TOKEN_TEXT = token_unquote(yyextra, *yylloc); return TOKEN_TEXT; }
+<PROGRAM>e'([^'\\]|''|\\(.|\n))*' { yylval->TOKEN_TEXT = token_unescape(yyextra, *yylloc); return TOKEN_TEXT; }
+<PROGRAM>"$$"([^$]|\$[^$])*"$$" {
+    yylval->TOKEN_TEXT = arena_text(yyextra->arena, yytext + 2, (size_t)yyleng - 4);
+    return TOKEN_TEXT;
+}
+'|"$$" { UNCLOSED("text"); }
+
+"|>"      return TOKEN_PIPE;
+"::"      return TOKEN_COLONS;
+"..."     return TOKEN_DOTS;
+"&&"      return TOKEN_AMPERSANDS;
+"||"      return TOKEN_BARS;
+"<="      return TOKEN_AT_MOST;
+">="      return TOKEN_AT_LEAST;
+"<>"|"!=" return TOKEN_UNEQUAL;
+
+[(\[] {
+    if (++yyextra->open_brackets <= NESTING_LIMIT)
+        return *yytext;
+    parser_too_deep(yyextra, *yylloc);
+    return TOKEN_YYEOF;
+}
+[)\]] { yyextra->open_brackets--; return *yytext; }
+;     { yyextra->open_brackets = 0; return *yytext; }
+[-+*/%=<>,:"] return *yytext;
+[\xc0-\xf4][\x80-\xbf]*|. return TOKEN_GRAMMAR_UNDEF;
+
+<<EOF>> { *yylloc = (Span){yyextra->module->source, yyextra->offset, yyextra->offset}; return TOKEN_YYEOF; }
+
+%%
+
+/* The first token tells the grammar what to parse. */
+int grammar_lex(GRAMMAR_STYPE *value, Span *span, void *scanner)
+{
+    static const int starts[] = {[PARSE_PROGRAM] = TOKEN_START_PROGRAM, [PARSE_CONTROL] = TOKEN_START_CONTROL,
+                                 [PARSE_EXPRESSION] = TOKEN_START_EXPRESSION};
+    Parser *parser = yyget_extra(scanner);
+    if (!parser->has_started) {
+        parser->has_started = true;
+        return starts[parser->goal];
+    }
+    int token = parser->is_silenced ? TOKEN_YYEOF : scan(value, span, scanner);
+    parser->last_token = parser->token;
+    parser->token = *span;
+    return token;
+}
+
+void parser_run(Parser *parser)
+{
+    yyscan_t scanner;
+    if (yylex_init_extra(parser, &scanner) != 0) {
+        parser_error(parser, parser->token, "out of memory");
+        return;
+    }
+    struct yyguts_t *yyg = scanner;
+    BEGIN(parser->goal == PARSE_CONTROL ? CONTROL : PROGRAM);
+    yy_scan_bytes(parser->module->source->text.data, (int)parser->module->source->text.length, scanner);
+    grammar_parse(scanner, parser);
+    yylex_destroy(scanner);
+}

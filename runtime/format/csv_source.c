@@ -1,0 +1,155 @@
+/* The CSV source. */
+#include "runtime/format/csv_source.h"
+
+#include "runtime/format/csv_header.h"
+
+#include <stdlib.h>
+
+static char mark_of(EtlText text)
+{
+    return (char)(text.length > 0 ? *text.data : ETL_NO_QUOTE);
+}
+
+static EtlCsvSettings settings_of(const EtlOpening *opening)
+{
+    const EtlValue *options = opening->options;
+    EtlDialect dialect = {
+        .separator = ETL_OPTION_TEXT(options, ETL_OPTION_SEPARATOR, ","),
+        .newline = ETL_OPTION_TEXT(options, ETL_OPTION_NEWLINE, ""),
+        .null_marker = ETL_OPTION_TEXT(options, ETL_OPTION_NULL, ""),
+        .empty_marker = ETL_OPTION_TEXT(options, ETL_OPTION_EMPTY, ""),
+        .comment = ETL_OPTION_TEXT(options, ETL_OPTION_COMMENT, ""),
+        .quote = mark_of(ETL_OPTION_TEXT(options, ETL_OPTION_QUOTE, "\"")),
+        .escape = mark_of(ETL_OPTION_TEXT(options, ETL_OPTION_ESCAPE, "")),
+        .trims = etl_option_switch(options, ETL_OPTION_TRIM, false),
+        /* Only OBLOADER's dialect has a marker for '', and these go with it. */
+        .blank_is_text = !options[ETL_OPTION_EMPTY].is_null,
+        .escapes_as_mysql = !options[ETL_OPTION_EMPTY].is_null,
+    };
+    if (dialect.escape == dialect.quote)
+        dialect.escape = ETL_NO_QUOTE;
+    return (EtlCsvSettings){
+        .source = opening->endpoint,
+        .dialect = dialect,
+        .has_separator = !options[ETL_OPTION_SEPARATOR].is_null,
+        .has_header = etl_option_switch(options, ETL_OPTION_HEADER, true),
+        .skips_empty = etl_option_switch(options, ETL_OPTION_SKIP_EMPTY, true),
+        .ignores_extra = etl_option_switch(options, ETL_OPTION_EXTRA_FIELDS, false),
+        .allows_missing = etl_option_switch(options, ETL_OPTION_MISSING_FIELDS, false),
+    };
+}
+
+static bool can_scan(const EtlDialect *dialect, EtlText text)
+{
+    return dialect->separator.length == 1 && !dialect->skips_space && !dialect->trims &&
+           (dialect->escape == ETL_NO_QUOTE || !memchr(text.data, dialect->escape, text.length));
+}
+
+static bool skips_blank_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout)
+{
+    return settings->skips_empty && layout->least > 1;
+}
+
+/* Whether each of the scanner's records, which all have `count` fields, is a row as it stands. */
+static bool are_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout, const EtlPiece *piece,
+                     size_t count)
+{
+    bool has_extra = count > layout->most && !settings->ignores_extra;
+    if (count < layout->least || count < layout->wanted || (has_extra && count > layout->most + 1))
+        return false;
+    const EtlFields *fields = &piece->fields;
+    int32_t blank_size = skips_blank_rows(settings, layout) ? (int32_t)fields->stride : 0;
+    EtlText comment = layout->dialect.comment;
+    bool are_all = true;
+    const int32_t *bounds = fields->bounds;
+    for (int64_t record = 0; record < piece->record_count; record++, bounds += fields->stride)
+        are_all &= bounds[fields->stride] - bounds[0] != blank_size &&
+                   (!has_extra || bounds[count] - bounds[count - 1] == 1) &&
+                   (comment.length == 0 || fields->data[bounds[0] + 1] != *comment.data);
+    return are_all;
+}
+
+static bool note_flaw(const EtlCsvSettings *settings, const EtlCsvLayout *layout, const EtlRecord *record,
+                      size_t count, EtlPiece *piece)
+{
+    if (record->flaw)
+        return etl_rewrite_flaw(piece, "%s", record->flaw);
+    bool is_short = count < layout->least && !settings->allows_missing && record->raw.length > 0;
+    bool is_long = (record->filled > layout->most || count > layout->most + 1) && !settings->ignores_extra;
+    return !(is_short || is_long) ||
+           etl_rewrite_flaw(piece, "expected %zu field%s, found %zu", layout->least, layout->least == 1 ? "" : "s", count);
+}
+
+static bool rewrite_records(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
+                            EtlTextBlock *block, EtlPiece *piece)
+{
+    EtlRewrite rewrite;
+    etl_rewrite_start(block, piece, layout->wanted, &rewrite);
+    EtlText rest = block->text;
+    while (rest.length > 0) {
+        EtlRecord record = {.next = etl_csv_after_comment(&layout->dialect, rest)};
+        if (!record.next) {
+            if (!etl_rewrite_begin(block, &rewrite, rest.length))
+                return false;
+            if (!etl_csv_split(&layout->dialect, rest, block->is_last, &rewrite, &record))
+                break;
+            if (record.filled == 0 && !record.flaw && skips_blank_rows(settings, layout))
+                piece->skipped++;
+            else if (!note_flaw(settings, layout, &record, rewrite.count, piece) ||
+                     !etl_rewrite_end(block, piece, &rewrite, record.raw))
+                return false;
+        }
+        if (record.next == rest.data)
+            break;
+        rest = etl_span(record.next, etl_end(rest));
+    }
+    block->consumed = (size_t)(rest.data - block->text.data);
+    return true;
+}
+
+static bool index_csv(const void *settings, EtlTextBlock *block, EtlPiece *piece)
+{
+    const EtlCsvLayout *layout = block->file->layout;
+    const EtlDialect *dialect = &layout->dialect;
+    piece->fields.map = (const uint32_t *)layout->map;
+    piece->fields.null_marker = dialect->null_marker;
+    piece->fields.empty_marker = dialect->empty_marker;
+    piece->fields.blank_is_text = dialect->blank_is_text;
+    size_t count;
+    return (can_scan(dialect, block->text) &&
+            etl_index_in_place(block, piece, *dialect->separator.data, dialect->quote, &count) &&
+            are_rows(settings, layout, piece, count)) ||
+           rewrite_records(settings, layout, block, piece);
+}
+
+static void *open_csv(const EtlOpening *opening, EtlError *error)
+{
+    static const EtlTextFormat format = {etl_csv_begin, index_csv, free};
+    EtlCsvSettings given = settings_of(opening);
+    EtlText separator = given.dialect.separator;
+    if (memchr(separator.data, given.dialect.quote, separator.length) ||
+        memchr(separator.data, given.dialect.escape, separator.length)) {
+        etl_error(error, "%s: the separator must not hold the quote or the escape",
+                  opening->options[ETL_OPTION_PATH].text.data);
+        return NULL;
+    }
+    EtlCsvSettings *settings = malloc(sizeof *settings);
+    if (settings)
+        *settings = given;
+    return etl_text_source_open(opening, &format, settings, error);
+}
+
+const EtlSourceType etl_csv_source = ETL_TEXT_SOURCE(open_csv);
+
+bool etl_csv_column_names(const EtlValue *options, EtlBuffer *names, EtlError *error)
+{
+    static const atomic_bool never = false;
+    EtlOpening opening = {&(EtlEndpoint){0}, options, NULL, &never};
+    EtlCsvSettings settings = settings_of(&opening);
+    settings.names = names;
+    EtlReader *reader = etl_open_file(options[ETL_OPTION_PATH].text.data, error);
+    EtlTextFile *file = reader ? etl_text_file_open(reader, &opening, etl_csv_begin, &settings, error) : NULL;
+    if (file)
+        etl_text_file_free(file);
+    return file != NULL;
+}

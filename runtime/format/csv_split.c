@@ -1,0 +1,193 @@
+#include "runtime/format/csv_split.h"
+
+#include "stdlib/text.h"
+
+/* The runtime is built for any CPU, and the narrowest vectors are these. */
+enum { STEP = 16 };
+typedef uint8_t Bytes __attribute__((vector_size(STEP)));
+typedef bool Bits __attribute__((ext_vector_type(STEP)));
+
+typedef struct {
+    const EtlDialect *dialect;
+    const char *at;
+    const char *end;
+    char *cursor;
+    Bytes separator;
+    Bytes escape;
+    Bytes line_ends[2];
+} Splitter;
+
+typedef enum { AT_SEPARATOR, AT_LINE_END, AT_OTHER, AT_END } Stop;
+
+ETL_LOCAL bool starts(const char *at, const char *end, EtlText mark)
+{
+    return *at == *mark.data && (size_t)(end - at) >= mark.length &&
+           (mark.length == 1 || etl_matches_at(at, mark));
+}
+
+/* The size of the line end at `at`, or 0. */
+ETL_LOCAL size_t line_end_size(const EtlDialect *dialect, const char *at, const char *end)
+{
+    if (dialect->newline.length > 0)
+        return starts(at, end, dialect->newline) ? dialect->newline.length : 0;
+    return *at == '\r' ? 1 + (size_t)(at + 1 < end && at[1] == '\n') : *at == '\n';
+}
+
+/* Copies up to the next of four bytes. False at the end of the text. */
+ETL_LOCAL bool copy_until(Splitter *splitter, Bytes first, Bytes second, Bytes third, Bytes fourth)
+{
+    while (splitter->at < splitter->end) {
+        Bytes bytes;
+        memcpy(&bytes, splitter->at, STEP);
+        memcpy(splitter->cursor, &bytes, STEP);
+        Bits hits = __builtin_convertvector(
+            ((bytes == first) | (bytes == second) | (bytes == third) | (bytes == fourth)) < 0, Bits);
+        size_t run = (size_t)__builtin_ctz(__builtin_bit_cast(uint16_t, hits) | 1U << STEP);
+        splitter->at += run;
+        splitter->cursor += run;
+        if (run < STEP)
+            break;
+    }
+    return splitter->at < splitter->end;
+}
+
+ETL_LOCAL Stop stop_at(const Splitter *splitter)
+{
+    if (splitter->at >= splitter->end)
+        return AT_END;
+    if (starts(splitter->at, splitter->end, splitter->dialect->separator))
+        return AT_SEPARATOR;
+    return line_end_size(splitter->dialect, splitter->at, splitter->end) ? AT_LINE_END : AT_OTHER;
+}
+
+ETL_LOCAL void copy_escaped(Splitter *splitter)
+{
+    static const char letters[] = "0bnrtZ";
+    static const char meanings[] = "\0\b\n\r\t\x1a";
+    char byte = splitter->at[1];
+    const char *letter = splitter->dialect->escapes_as_mysql && byte ? strchr(letters, byte) : NULL;
+    *splitter->cursor++ = (char)(letter ? meanings[letter - letters] : byte);
+    splitter->at += 2;
+}
+
+ETL_LOCAL Stop copy_bare(Splitter *splitter)
+{
+    while (copy_until(splitter, splitter->separator, splitter->escape, splitter->line_ends[0],
+                      splitter->line_ends[1])) {
+        Stop stop = stop_at(splitter);
+        if (stop != AT_OTHER)
+            return stop;
+        if (*splitter->at == splitter->dialect->escape && *splitter->at != ETL_NO_QUOTE)
+            copy_escaped(splitter);
+        else
+            *splitter->cursor++ = *splitter->at++;
+    }
+    return AT_END;
+}
+
+ETL_LOCAL void skip_spaces(Splitter *splitter)
+{
+    while (splitter->at < splitter->end && *splitter->at == ' ' && stop_at(splitter) == AT_OTHER)
+        splitter->at++;
+}
+
+ETL_LOCAL Stop copy_quoted(Splitter *splitter)
+{
+    char quote = splitter->dialect->quote;
+    Bytes quotes = (Bytes){0} + (uint8_t)quote;
+    splitter->at++;
+    while (copy_until(splitter, quotes, quotes, splitter->escape, splitter->escape)) {
+        if (*splitter->at == ETL_NO_QUOTE) {
+            *splitter->cursor++ = *splitter->at++;
+        } else if (*splitter->at != quote || (splitter->at + 1 < splitter->end && splitter->at[1] == quote)) {
+            copy_escaped(splitter);
+        } else {
+            splitter->at++;
+            if (splitter->dialect->trims)
+                skip_spaces(splitter);
+            return stop_at(splitter);
+        }
+    }
+    return AT_END;
+}
+
+/* Whether a bare field that has been copied from `raw` to `start` is text, and not NULL. */
+ETL_LOCAL bool finish_bare(Splitter *splitter, EtlText raw, char *start)
+{
+    const EtlDialect *dialect = splitter->dialect;
+    for (; dialect->trims && raw.length > 0 && etl_end(raw)[-1] == ' ' && splitter->cursor > start; raw.length--)
+        splitter->cursor--;
+    if (ETL_LIKELY(raw.length != dialect->null_marker.length && raw.length != dialect->empty_marker.length) || raw.length == 0)
+        return raw.length > 0 || dialect->blank_is_text;
+    bool is_null = etl_same(raw, dialect->null_marker);
+    if (is_null || etl_same(raw, dialect->empty_marker))
+        splitter->cursor = start;
+    return !is_null;
+}
+
+/* Ends the record with the line that `from` is on. */
+static bool end_line(const EtlDialect *dialect, EtlText text, const char *from, bool is_last, EtlRecord *record)
+{
+    const char *end = etl_end(text);
+    while (from < end && !line_end_size(dialect, from, end))
+        from++;
+    record->raw = etl_span(text.data, from);
+    record->next = from < end ? from + line_end_size(dialect, from, end) : end;
+    return from < end || is_last;
+}
+
+ETL_LOCAL Splitter start_splitter(const EtlDialect *dialect, EtlText text)
+{
+    bool is_any = dialect->newline.length == 0;
+    return (Splitter){dialect, text.data, etl_end(text), NULL,
+                      (Bytes){0} + (uint8_t)*dialect->separator.data,
+                      (Bytes){0} + (uint8_t)dialect->escape,
+                      {(Bytes){0} + (uint8_t)(is_any ? '\n' : *dialect->newline.data),
+                       (Bytes){0} + (uint8_t)(is_any ? '\r' : *dialect->newline.data)}};
+}
+
+bool etl_csv_split(const EtlDialect *dialect, EtlText text, bool is_last, EtlRewrite *rewrite,
+                   EtlRecord *record)
+{
+    /* Copies, which the bytes being written cannot alias. */
+    const EtlDialect own = *dialect;
+    EtlRewrite fields = *rewrite;
+    Splitter splitter = start_splitter(&own, text);
+    size_t filled = 0;
+    const char *field;
+    Stop stop;
+    do {
+        if (own.trims)
+            skip_spaces(&splitter);
+        field = splitter.at;
+        splitter.cursor = fields.cursor;
+        bool is_quoted = field < splitter.end && *field == own.quote && own.quote != ETL_NO_QUOTE;
+        stop = is_quoted ? copy_quoted(&splitter) : copy_bare(&splitter);
+        if (stop == AT_END)
+            break;
+        char *start = fields.cursor;
+        bool is_text = is_quoted || finish_bare(&splitter, etl_span(field, splitter.at), start);
+        fields.cursor = splitter.cursor;
+        etl_rewrite_field(&fields, start, is_text);
+        filled = splitter.at > field ? fields.count : filled;
+        if (stop == AT_SEPARATOR) {
+            splitter.at += own.separator.length;
+            splitter.at += own.skips_space && splitter.at < splitter.end && *splitter.at == ' ';
+        }
+    } while (stop == AT_SEPARATOR);
+    *rewrite = fields;
+    record->filled = filled;
+    record->flaw = stop == AT_OTHER ? "text follows a closing quote" : NULL;
+    if (stop != AT_END)
+        return end_line(dialect, text, splitter.at, is_last, record);
+    record->flaw = *field == own.quote ? "a quote is not closed" : "the file ends in an escape";
+    return is_last && end_line(dialect, text, field, true, record);
+}
+
+const char *etl_csv_after_comment(const EtlDialect *dialect, EtlText text)
+{
+    if (dialect->comment.length == 0 || !starts(text.data, etl_end(text), dialect->comment))
+        return NULL;
+    EtlRecord line;
+    return end_line(dialect, text, text.data, false, &line) ? line.next : text.data;
+}

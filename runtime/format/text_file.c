@@ -1,0 +1,180 @@
+#include "runtime/format/text_file.h"
+
+#include "runtime/format/scan.h"
+#include "runtime/io/decode.h"
+#include "stdlib/inline.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { HEAD_SIZE = 32 << 10 };
+
+const char *etl_after_line(EtlText text)
+{
+    for (size_t at = 0; at < text.length; at += ETL_LANES) {
+        EtlVector vector = etl_load(text.data + at);
+        uint32_t ends = etl_bits((vector == '\n') | (vector == '\r')) & etl_live_bits(text.length - at);
+        if (ends) {
+            const char *end = text.data + at + __builtin_ctz(ends) + 1;
+            return end + (end[-1] == '\r' && end < etl_end(text) && *end == '\n');
+        }
+    }
+    return NULL;
+}
+
+size_t etl_whole_lines(const EtlTextFile *file, EtlText text)
+{
+    if (file->record_length > 0)
+        return text.length - text.length % file->record_length;
+    size_t length = text.length - (text.length > 0 && etl_end(text)[-1] == '\r');
+    char last = (char)(file->newline.length > 0 ? etl_end(file->newline)[-1] : '\n');
+    const char *end = memrchr(text.data, last, length);
+    if (!end && file->newline.length == 0)
+        end = memrchr(text.data, '\r', length);
+    return end ? (size_t)(end + 1 - text.data) : 0;
+}
+
+bool etl_fail_encoding(const EtlTextFile *file, int64_t line, EtlError *error)
+{
+    return etl_error(error,
+                     "%s:%" PRId64 ": the line has bytes that are not %s; name the file's encoding, "
+                     "as in encoding: 'windows-1252'",
+                     file->name, line, file->encoding ? file->encoding : "UTF-8");
+}
+
+bool etl_fail_record_limit(const EtlTextFile *file, int64_t line, EtlError *error)
+{
+    return etl_error(error,
+                     "%s:%" PRId64 ": the record is longer than the limit of %d MiB; a quote may "
+                     "have been left open",
+                     file->name, line, ETL_RECORD_LIMIT_MIB);
+}
+
+/* Reads towards `size` pending bytes; from a pipe, until it pauses. */
+static bool read_more(EtlTextFile *file, size_t size, const EtlOpening *opening, EtlError *error)
+{
+    if (file->is_drained)
+        return true;
+    size_t before = file->pending.length;
+    EtlReadState state;
+    do
+        state = etl_read_up_to(file->reader, &file->pending, size, false, opening->stop, error);
+    while (state == ETL_READ_PAUSED && file->pending.length == before && !*opening->stop);
+    file->is_drained = state == ETL_READ_END || *opening->stop;
+    return state != ETL_READ_FAILED;
+}
+
+static void consume(EtlTextFile *file, size_t length)
+{
+    file->next_line += etl_count_line_ends((EtlText){file->pending.data, length});
+    file->next_offset += (int64_t)length;
+    etl_buffer_drop_front(&file->pending, length);
+}
+
+static bool settle_encoding(EtlTextFile *file, const EtlOpening *opening, EtlError *error)
+{
+    do {
+        if (!read_more(file, HEAD_SIZE, opening, error))
+            return false;
+    } while (file->pending.length < ETL_LONGEST_BOM && !file->is_drained);
+    size_t mark_length;
+    const char *encoding = etl_marked_encoding(etl_buffer_text(&file->pending), &mark_length);
+    file->is_marked = encoding != NULL;
+    if (!encoding && !opening->options[ETL_OPTION_ENCODING].is_null)
+        encoding = opening->options[ETL_OPTION_ENCODING].text.data;
+    file->next_offset = (int64_t)mark_length;
+    etl_buffer_drop_front(&file->pending, mark_length);
+    if (!encoding && file->pending.length >= 4 && file->pending.data[0] != file->pending.data[1] &&
+        (!(file->pending.data[0] | file->pending.data[2]) || !(file->pending.data[1] | file->pending.data[3])))
+        return etl_error(error, "%s:1: the file looks like UTF-16 with no byte-order mark; add encoding: '%s'",
+                         file->name, *file->pending.data ? "utf-16le" : "utf-16be");
+    if (!encoding || etl_is_utf8_name(encoding))
+        return true;
+    file->encoding = encoding;
+    file->reader = etl_open_decoder(file->reader, etl_buffer_text(&file->pending), encoding, error);
+    file->pending.length = 0;
+    file->is_drained = false;
+    return file->reader != NULL;
+}
+
+static EtlText pending_lines(const EtlTextFile *file)
+{
+    EtlText text = etl_buffer_text(&file->pending);
+    return (EtlText){text.data, file->is_drained ? text.length : etl_whole_lines(file, text)};
+}
+
+static bool read_further(EtlTextFile *file, const EtlOpening *opening, EtlError *error)
+{
+    if (file->pending.length > ETL_RECORD_LIMIT)
+        return etl_fail_record_limit(file, file->next_line, error);
+    size_t size = etl_smaller(2 * file->pending.length, ETL_RECORD_LIMIT) + HEAD_SIZE;
+    return read_more(file, size, opening, error);
+}
+
+static bool skip_lines(EtlTextFile *file, int64_t count, const EtlOpening *opening, EtlError *error)
+{
+    while (count > 0) {
+        EtlText rest = pending_lines(file);
+        for (const char *next; count > 0 && (next = etl_after_line(rest)); count--)
+            rest = etl_span(next, etl_end(rest));
+        bool is_over = count > 0 && file->is_drained;
+        consume(file, is_over ? file->pending.length : (size_t)(rest.data - file->pending.data));
+        if (is_over)
+            break;
+        if (count > 0 && !read_further(file, opening, error))
+            return false;
+    }
+    return true;
+}
+
+static bool begin_format(EtlTextFile *file, const EtlOpening *opening, EtlBegin *begin, void *settings,
+                         EtlError *error)
+{
+    for (;;) {
+        /* The last line gets an end here, and loses it again if it is not consumed. */
+        EtlHead head = {.text = pending_lines(file)};
+        if (file->is_drained && head.text.length > 0 && !strchr("\r\n", etl_end(head.text)[-1]))
+            file->pending.data[head.text.length++] = '\n';
+        head.is_all = file->is_drained || etl_count_line_ends(head.text) > ETL_HEAD_LINES;
+        if (!begin(settings, file, &head, error))
+            return false;
+        if (!head.wants_more) {
+            consume(file, etl_smaller(head.consumed, file->pending.length));
+            return true;
+        }
+        if (!read_further(file, opening, error))
+            return false;
+    }
+}
+
+EtlTextFile *etl_text_file_open(EtlReader *reader, const EtlOpening *opening, EtlBegin *begin,
+                                void *settings, EtlError *error)
+{
+    size_t name_length = strlen(reader->name);
+    EtlTextFile *file = calloc(1, sizeof *file + name_length + ETL_PADDING);
+    if (!file) {
+        reader->close(reader);
+        etl_error_memory(error);
+        return NULL;
+    }
+    file->name = memcpy(file + 1, reader->name, name_length);
+    file->reader = reader;
+    file->next_line = 1;
+    file->newline = ETL_OPTION_TEXT(opening->options, ETL_OPTION_NEWLINE, "");
+    if (settle_encoding(file, opening, error) &&
+        skip_lines(file, etl_option_number(opening->options, ETL_OPTION_SKIP), opening, error) &&
+        begin_format(file, opening, begin, settings, error))
+        return file;
+    etl_text_file_free(file);
+    return NULL;
+}
+
+void etl_text_file_free(EtlTextFile *file)
+{
+    if (file->reader)
+        file->reader->close(file->reader);
+    etl_buffer_free(&file->pending);
+    etl_buffer_free(&file->tail);
+    free(file->layout);
+    free(file);
+}

@@ -1,0 +1,55 @@
+/* One text file, from its opening to its first record. */
+#ifndef ETL_FORMAT_TEXT_FILE_H
+#define ETL_FORMAT_TEXT_FILE_H
+
+#include "runtime/exec/connector.h"
+#include "runtime/io/reader.h"
+
+typedef struct {
+    char *name; /* padded */
+    EtlReader *reader;
+    const char *encoding; /* NULL for UTF-8 */
+    bool is_marked;       /* a byte-order mark named the encoding */
+    EtlBuffer pending;    /* read, but not yet in a block */
+    bool is_drained;
+    int64_t next_offset; /* of `pending`, in a file that threads share */
+    int64_t next_line;
+    /* The format sets these when it begins. */
+    void *layout;    /* one allocation, freed with the file */
+    EtlText newline; /* the only line end; empty for any of LF, CRLF and CR */
+    size_t record_length; /* in a file with no line ends */
+    /* These belong to text_source.c. */
+    size_t users;
+    EtlBuffer tail; /* the start of a record that the last settled block left unfinished */
+    size_t tail_indexed;
+    bool has_ended;
+} EtlTextFile;
+
+/* The start of a file, for its format to find a header in. */
+typedef struct {
+    EtlText text;    /* whole lines, padded */
+    bool is_all;     /* there will be no more to look at */
+    size_t consumed; /* out: the bytes before the first record */
+    bool wants_more; /* out: ask again with more */
+} EtlHead;
+
+enum { ETL_HEAD_LINES = 100 };
+
+typedef bool EtlBegin(void *settings, EtlTextFile *file, EtlHead *head, EtlError *error);
+
+/* Takes over `reader`: settles the encoding, skips lines and lets the format begin. */
+EtlTextFile *etl_text_file_open(EtlReader *reader, const EtlOpening *opening, EtlBegin *begin,
+                                void *settings, EtlError *error);
+void etl_text_file_free(EtlTextFile *file);
+
+/* Just past the first LF, CRLF or CR in padded text, or NULL. */
+const char *etl_after_line(EtlText text);
+
+/* The bytes of `text` up to its last line end, leaving out a CR that an LF may yet follow. */
+size_t etl_whole_lines(const EtlTextFile *file, EtlText text);
+
+/* Fails on the bytes that do not fit the file's encoding. */
+bool etl_fail_encoding(const EtlTextFile *file, int64_t line, EtlError *error);
+bool etl_fail_record_limit(const EtlTextFile *file, int64_t line, EtlError *error);
+
+#endif

@@ -1,0 +1,350 @@
+#include "runtime/format/text_source.h"
+
+#include "stdlib/unicode.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum {
+    /* With its index and its output, a block stays in a core's L2 cache. */
+    BLOCK_SIZE = 128 << 10,
+    /* A cut moves at most this far to a line end; the first part is read in any case. */
+    CUT_WINDOW = BLOCK_SIZE / 2,
+    CUT_OVERLAP = 1 << 10,
+};
+
+typedef struct {
+    EtlOpening opening;
+    const EtlTextFormat *format;
+    void *settings;
+    EtlText paths; /* those not yet opened */
+    EtlTextFile *file;
+    bool has_failed;
+    bool is_file_new;
+    EtlBitPlaces places;
+} Source;
+
+typedef struct {
+    EtlTextBlock block;
+    EtlBuffer bytes;
+    /* In a shared file, the cuts before they move to line ends. */
+    int64_t start;
+    int64_t end;
+    bool is_first;
+    bool is_misencoded; /* the line after the records */
+    int64_t first_line;
+    /* Records are mostly located in order, so counting resumes from the last one. */
+    size_t counted_bytes;
+    int64_t counted_lines;
+} Piece;
+
+void *etl_text_source_open(const EtlOpening *opening, const EtlTextFormat *format, void *settings,
+                           EtlError *error)
+{
+    Source *source = settings ? malloc(sizeof *source) : NULL;
+    if (!source) {
+        if (settings)
+            format->free_settings(settings);
+        etl_error_memory(error);
+        return NULL;
+    }
+    *source = (Source){.opening = *opening, .format = format, .settings = settings,
+                       .paths = opening->options[ETL_OPTION_PATH].text};
+    etl_bit_places_fill(&source->places);
+    return source;
+}
+
+static void release(EtlTextFile **file)
+{
+    if (*file && --(*file)->users == 0)
+        etl_text_file_free(*file);
+    *file = NULL;
+}
+
+static bool open_next_file(Source *source, EtlError *error)
+{
+    const char *path = source->paths.data;
+    source->paths = etl_span(path + strlen(path) + 1, etl_end(source->paths));
+    EtlReader *reader = etl_open_file(path, error);
+    source->file = reader ? etl_text_file_open(reader, &source->opening, source->format->begin,
+                                               source->settings, error)
+                          : NULL;
+    if (source->file)
+        source->file->users = 1;
+    source->is_file_new = true;
+    return source->file != NULL;
+}
+
+static void claim_shared(EtlTextFile *file, Piece *own)
+{
+    size_t size = BLOCK_SIZE;
+    if (file->record_length > 0 && file->record_length < size)
+        size -= size % file->record_length;
+    own->start = file->next_offset;
+    own->block.is_last = file->reader->size - own->start <= BLOCK_SIZE + CUT_WINDOW + 1;
+    own->end = file->next_offset = own->block.is_last ? file->reader->size : own->start + (int64_t)size;
+}
+
+/* Reads a block's worth, or the whole lines that a pipe has when it pauses. */
+static bool claim_streamed(Source *source, Piece *own, EtlError *error)
+{
+    EtlTextFile *file = source->file;
+    const atomic_bool *stop = source->opening.stop;
+    EtlReadState state = file->is_drained ? ETL_READ_END : ETL_READ_PAUSED;
+    if (!etl_buffer_reserve(&own->bytes, 0) || !etl_buffer_add_text(&own->bytes, etl_buffer_text(&file->pending)))
+        return etl_error_memory(error);
+    size_t whole = 0;
+    while (state == ETL_READ_PAUSED && whole == 0 && !*stop) {
+        state = etl_read_up_to(file->reader, &own->bytes, BLOCK_SIZE, false, stop, error);
+        whole = etl_whole_lines(file, etl_buffer_text(&own->bytes));
+    }
+    own->block.is_last = state == ETL_READ_END;
+    if (own->block.is_last)
+        whole = own->bytes.length;
+    else if (whole == 0 && own->bytes.length > 0)
+        whole = own->bytes.length - (own->bytes.data[own->bytes.length - 1] == '\r');
+    own->block.text = (EtlText){own->bytes.data, whole};
+    file->pending.length = 0;
+    bool is_held = etl_buffer_add(&file->pending, own->bytes.data + whole, own->bytes.length - whole);
+    return state != ETL_READ_FAILED && (is_held || etl_error_memory(error));
+}
+
+static bool claim_text(Source *source, Piece *own, EtlError *error)
+{
+    if (!source->file && !open_next_file(source, error))
+        return false;
+    EtlTextFile *file = own->block.file = source->file;
+    file->users++;
+    own->is_first = source->is_file_new;
+    source->is_file_new = false;
+    own->bytes.length = 0;
+    own->block.text = (EtlText){0};
+    if (file->reader->descriptor >= 0)
+        claim_shared(file, own);
+    else if (!claim_streamed(source, own, error))
+        return false;
+    if (own->block.is_last)
+        release(&source->file);
+    return true;
+}
+
+bool etl_text_source_claim(void *source, EtlPiece *piece)
+{
+    Source *text = source;
+    if (text->has_failed || (!text->file && text->paths.length == 0))
+        return false;
+    Piece *own = piece->state = piece->state ? piece->state : calloc(1, sizeof *own);
+    if (own) {
+        release(&own->block.file);
+        own->block.places = &text->places;
+        own->block.kernels = text->opening.kernels;
+    }
+    text->has_failed = !(own ? claim_text(text, own, &piece->error) : etl_error_memory(&piece->error));
+    return true;
+}
+
+/* How far a cut moves. Both of its blocks look at the same bytes, so they agree. */
+static size_t move_cut(const EtlTextFile *file, EtlText after)
+{
+    EtlText window = {after.data, etl_smaller(after.length, CUT_WINDOW + 1)};
+    const char *end = NULL;
+    if (file->newline.length > 0) {
+        end = memchr(window.data, etl_end(file->newline)[-1], window.length);
+        end = end ? end + 1 : NULL;
+    } else if (file->record_length == 0) {
+        end = etl_after_line(window);
+    }
+    return end && end < etl_end(window) ? (size_t)(end - window.data) : 0;
+}
+
+static bool read_shared(Piece *own, EtlError *error)
+{
+    const EtlTextFile *file = own->block.file;
+    const EtlReader *reader = file->reader;
+    EtlBuffer *bytes = &own->bytes;
+    size_t size = (size_t)(own->end - own->start);
+    size_t end = size;
+    if (!etl_read_at(reader, own->start, size + (own->block.is_last ? 0 : CUT_OVERLAP), bytes, error))
+        return false;
+    struct stat status;
+    if (own->block.is_last && fstat(reader->descriptor, &status) == 0 && status.st_size > reader->size)
+        return etl_error(error, "%s: the file grew while it was being read", file->name);
+    if (!own->block.is_last && file->record_length == 0) {
+        end += move_cut(file, (EtlText){bytes->data + size, CUT_OVERLAP});
+        if (end == size) {
+            if (!etl_read_at(reader, own->end + CUT_OVERLAP, CUT_WINDOW + 1 - CUT_OVERLAP, bytes, error))
+                return false;
+            end += move_cut(file, (EtlText){bytes->data + size, CUT_WINDOW + 1});
+        }
+    }
+    size_t start = own->is_first ? 0 : move_cut(file, etl_buffer_text(bytes));
+    own->block.text = etl_span(bytes->data + start, bytes->data + end);
+    return true;
+}
+
+/* Gives the last line of a file its end, in the padding: a line end is at most a vector long. */
+static void close_last_line(EtlTextBlock *block)
+{
+    const EtlTextFile *file = block->file;
+    EtlText *text = &block->text;
+    EtlText newline = file->newline.length > 0 ? file->newline : (EtlText){"\n", 1};
+    if (file->record_length > 0 || text->length == 0)
+        return;
+    text->length -= etl_end(*text)[-1] == '\x1a'; /* DOS's end of file */
+    bool is_closed = text->length >= newline.length &&
+                     (memcmp(etl_end(*text) - newline.length, newline.data, newline.length) == 0 ||
+                      (file->newline.length == 0 && etl_end(*text)[-1] == '\r'));
+    if (!is_closed && text->length > 0) {
+        memcpy((char *)etl_end(*text), newline.data, newline.length);
+        text->length += newline.length;
+    }
+}
+
+static void index_text(const Source *source, EtlTextBlock *block, EtlPiece *piece)
+{
+    piece->fields = (EtlFields){.quote = ETL_NO_QUOTE};
+    piece->record_count = piece->skipped = 0;
+    piece->flaws.length = block->bounds.length = block->rewritten.length = block->spans.length = 0;
+    block->consumed = 0;
+    block->has_line_per_record = block->stops_file = false;
+    if (block->text.length > 0 && !source->format->index(source->settings, block, piece)) {
+        etl_error_memory(&piece->error);
+        piece->record_count = 0;
+        piece->flaws.length = block->consumed = 0;
+    }
+    piece->fields.data = block->spans.length > 0 ? block->rewritten.data : block->text.data;
+    piece->fields.bounds = ETL_ITEMS(block->bounds, int32_t);
+}
+
+/* Where bytes are not UTF-8, indexes only the records before them. */
+static void index_block(const Source *source, Piece *own, EtlPiece *piece)
+{
+    EtlTextBlock block = own->block;
+    if (block.is_last)
+        close_last_line(&block);
+    index_text(source, &block, piece);
+    own->is_misencoded = !piece->fields.is_ascii && block.consumed > 0 &&
+                         !source->opening.kernels->is_utf8(block.text.data, block.consumed);
+    if (own->is_misencoded) {
+        block.text.length = etl_valid_length(block.text);
+        block.is_last = false;
+        index_text(source, &block, piece);
+    }
+    block.text = own->block.text;
+    block.is_last = own->block.is_last;
+    own->block = block;
+}
+
+void etl_text_source_load(void *source, EtlPiece *piece)
+{
+    Piece *own = piece->state;
+    if (!piece->error.is_set &&
+        (own->block.file->reader->descriptor < 0 || read_shared(own, &piece->error)))
+        index_block(source, own, piece);
+}
+
+static void empty_piece(Piece *own, EtlPiece *piece)
+{
+    piece->record_count = piece->skipped = 0;
+    piece->flaws.length = own->block.consumed = own->block.text.length = 0;
+    own->block.has_line_per_record = own->block.stops_file = own->is_misencoded = false;
+}
+
+/* Indexing a long record again with each block would take quadratic time, so it waits until the
+ * record has doubled. */
+static bool join_tail(const Source *source, Piece *own, EtlPiece *piece)
+{
+    EtlTextFile *file = own->block.file;
+    if (!etl_buffer_add_text(&file->tail, own->block.text) || !etl_buffer_reserve(&file->tail, ETL_LANES))
+        return false;
+    if (file->tail.length < etl_smaller(2 * file->tail_indexed, ETL_RECORD_LIMIT) && !own->block.is_last) {
+        empty_piece(own, piece);
+        return true;
+    }
+    etl_buffer_swap(&own->bytes, &file->tail);
+    file->tail.length = file->tail_indexed = 0;
+    own->block.text = etl_buffer_text(&own->bytes);
+    index_block(source, own, piece);
+    return true;
+}
+
+static bool keep_tail(Piece *own)
+{
+    EtlTextBlock *block = &own->block;
+    if (block->consumed >= block->text.length)
+        return true;
+    block->file->tail_indexed = block->text.length - block->consumed;
+    return etl_buffer_add(&block->file->tail, block->text.data + block->consumed, block->file->tail_indexed);
+}
+
+static int64_t lines_before(Piece *own, size_t offset, int64_t record)
+{
+    const EtlTextBlock *block = &own->block;
+    if (block->has_line_per_record)
+        return record;
+    if (offset < own->counted_bytes)
+        own->counted_bytes = (size_t)(own->counted_lines = 0);
+    own->counted_lines += etl_count_line_ends(etl_span(block->text.data + own->counted_bytes, block->text.data + offset));
+    own->counted_bytes = offset;
+    return own->counted_lines;
+}
+
+void etl_text_source_settle(void *source, EtlPiece *piece)
+{
+    Piece *own = piece->state;
+    if (piece->error.is_set)
+        return;
+    EtlTextBlock *block = &own->block;
+    EtlTextFile *file = block->file;
+    if (file->has_ended)
+        empty_piece(own, piece);
+    if ((!file->has_ended && file->tail.length > 0 && !join_tail(source, own, piece)) || !keep_tail(own))
+        etl_error_memory(&piece->error);
+    own->first_line = file->next_line;
+    own->counted_bytes = (size_t)(own->counted_lines = 0);
+    file->next_line += lines_before(own, block->consumed, piece->record_count);
+    if (own->is_misencoded)
+        etl_fail_encoding(file, file->next_line, &piece->error);
+    else if (file->tail_indexed > ETL_RECORD_LIMIT)
+        etl_fail_record_limit(file, file->next_line, &piece->error);
+    file->has_ended |= block->stops_file || piece->error.is_set;
+}
+
+EtlOrigin etl_text_source_locate(void *source, EtlPiece *piece, int64_t record)
+{
+    (void)source;
+    Piece *own = piece->state;
+    const EtlTextBlock *block = &own->block;
+    EtlSpan span;
+    if (block->spans.length > 0) {
+        span = ETL_ITEMS(block->spans, EtlSpan)[record];
+    } else {
+        const int32_t *bounds = piece->fields.bounds + (size_t)record * piece->fields.stride;
+        span = (EtlSpan){(uint32_t)(bounds[0] + 1), (uint32_t)bounds[piece->fields.stride]};
+        span.end -= block->file->record_length == 0 && span.end > span.start && block->text.data[span.end - 1] == '\r';
+    }
+    return (EtlOrigin){{block->file->name, strlen(block->file->name)},
+                       own->first_line + lines_before(own, span.start, record),
+                       {block->text.data + span.start, span.end - span.start}};
+}
+
+void etl_text_source_free_piece(EtlPiece *piece)
+{
+    Piece *own = piece->state;
+    if (!own)
+        return;
+    release(&own->block.file);
+    etl_buffer_free(&own->bytes);
+    etl_buffer_free(&own->block.bounds);
+    etl_buffer_free(&own->block.rewritten);
+    etl_buffer_free(&own->block.spans);
+    free(own);
+}
+
+void etl_text_source_close(void *source)
+{
+    Source *text = source;
+    release(&text->file);
+    text->format->free_settings(text->settings);
+    free(text);
+}
