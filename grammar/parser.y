@@ -39,7 +39,7 @@ static void grammar_error(const Span *span, void *scanner, Parser *parser, const
 }
 }
 
-%initial-action { @$ = (Span){parser->module->source, 0, 0}; }
+%initial-action { @$ = (Span){parser->module->source, 0, 0}; (void)yynerrs; }
 
 %token START_PROGRAM START_CONTROL START_EXPRESSION
 %token YYEOF 0 "the end"

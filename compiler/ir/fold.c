@@ -69,7 +69,7 @@ void ir_fold(IrProgram *program, Evaluator *evaluate)
     each_root(program, queue_root, &folder);
     if (folder.queue.count == 0)
         return;
-    Evaluation evaluation = evaluate(program->compilation, folder.queue, (int32_t)folder.queue.count);
+    Evaluation evaluation = evaluate(program, folder.queue, (int32_t)folder.queue.count);
     for (size_t index = 0; index < folder.queue.count; index++) {
         IrExpr *expr = folder.queue.items[index].expr;
         if (!evaluation.failures[index])

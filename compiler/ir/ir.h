@@ -189,7 +189,7 @@ typedef struct {
     const char **failures; /* by statement; NULL if it succeeded */
 } Evaluation;
 
-typedef Evaluation Evaluator(Compilation *compilation, IrStatementList statements, int32_t variable_count);
+typedef Evaluation Evaluator(const IrProgram *program, IrStatementList statements, int32_t variable_count);
 
 /* Replaces constant expressions by their values, and reports the early ones that fail. */
 void ir_fold(IrProgram *program, Evaluator *evaluate);

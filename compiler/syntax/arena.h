@@ -44,6 +44,6 @@ void *list_grow(Arena *arena, void *items, size_t count, size_t item_size);
 
 /* Declares `item` as a pointer to each in turn. */
 #define LIST_EACH(item, list) \
-    for (__typeof__((list).items) item = (list).items; (size_t)((item) - (list).items) < (list).count; (item)++)
+    for (__typeof__(&*(list).items) item = (list).items; (size_t)((item) - (list).items) < (list).count; (item)++)
 
 #endif

@@ -114,7 +114,6 @@ typedef enum {
     STAGE_LIMIT,  /* value, and second for the offset */
     STAGE_CHECK,  /* value, and second for the message */
     STAGE_APPLY,  /* value */
-    STAGE_PARSE,  /* value and endpoint */
     STAGE_INTO,   /* endpoint */
     STAGE_ON_ERROR, /* value for the limit; endpoint, or else keeps */
 } StageKind;

@@ -134,8 +134,9 @@ static Choice guess_header(Search *search)
 /* The first line with every name; failing that, the one with the most. */
 static Choice find_header(Search *search)
 {
-    int32_t wanted = etl_named_column_count(search->settings->source);
-    if (wanted == 0)
+    const EtlEndpoint *source = search->settings->source;
+    int32_t wanted = etl_named_column_count(source);
+    if (wanted == 0 || (source->is_control && wanted < source->column_count))
         return guess_header(search);
     Choice best = {0};
     int32_t most = -1;
@@ -151,7 +152,7 @@ static Choice find_header(Search *search)
                 most = found, best = (Choice){at, candidate, false};
         }
     }
-    return best;
+    return source->is_control ? guess_header(search) : best;
 }
 
 static bool gather_names(Search *search)
@@ -168,7 +169,8 @@ static bool use_header(Search *search, Choice choice, EtlError *error)
     try_separator(search, choice.candidate);
     if (!split_header(search, choice.at))
         return true;
-    bind_header(search);
+    const EtlEndpoint *source = search->settings->source;
+    bool is_by_place = bind_header(search) < source->column_count && source->is_control;
     EtlText raw = search->record.raw;
     int64_t line = search->file->next_line + etl_count_line_ends(etl_span(search->head->text.data, raw.data));
     char place[PATH_MAX + sizeof ":9223372036854775807"];
@@ -180,9 +182,13 @@ static bool use_header(Search *search, Choice choice, EtlError *error)
     search->head->consumed = (size_t)(search->record.next - search->head->text.data);
     search->layout->least = search->record.filled;
     search->layout->most = search->fields.count;
+    if (is_by_place) {
+        search->layout->least = search->layout->most = etl_bind_by_place(source, search->record.filled, search->layout->map);
+        return true;
+    }
     if (search->settings->names)
         return gather_names(search) || etl_error_memory(error);
-    return etl_check_binding(search->settings->source, ETL_ITEMS(search->names, EtlText),
+    return etl_check_binding(source, ETL_ITEMS(search->names, EtlText),
                              ETL_ITEM_COUNT(search->names, EtlText), search->layout->map, place, error);
 }
 

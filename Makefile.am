@@ -1,0 +1,43 @@
+include sources.am
+
+LANGUAGE_FLAGS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
+# Vectors cross only calls that are inlined, so their calling convention does not matter.
+WARNING_FLAGS = -Wall -Wextra -Wno-psabi $(WERROR)
+AM_CFLAGS = $(LANGUAGE_FLAGS) $(WARNING_FLAGS) -ffunction-sections -fdata-sections
+AM_CPPFLAGS = -I$(srcdir) $(RUNTIME_CFLAGS) $(LLVM_CFLAGS) \
+	-DETLC_CLANG='"$(CLANG)"' -DETLC_LINK_FLAGS='"$(LDFLAGS) $(RUNTIME_LIBS)"'
+
+# The runtime, which etlc carries inside itself and links into each program.
+noinst_LIBRARIES = libetl.a
+ARFLAGS = cr
+libetl_a_SOURCES = $(helper_sources) $(runtime_sources) $(runtime_headers)
+
+# Code that the JIT runs finds the runtime among etlc's own symbols.
+bin_PROGRAMS = etlc
+etlc_SOURCES = $(compiler_sources)
+nodist_etlc_SOURCES = grammar/parser.c grammar/scanner.c
+etlc_LDFLAGS = -rdynamic
+etlc_LDADD = $(libetl_a_OBJECTS) $(LLVM_LIBS) $(RUNTIME_LIBS)
+EXTRA_etlc_DEPENDENCIES = libetl.a
+
+grammar/parser.c: grammar/parser.y
+	$(AM_V_GEN)$(MKDIR_P) grammar && $(BISON) -Wall -Werror --header -o $@ $<
+grammar/scanner.c: grammar/scanner.l grammar/parser.c
+	$(AM_V_GEN)$(FLEX) -o $@ $<
+
+# Bitcode never inherits the user's CFLAGS: -O0 or a sanitizer would stop it from being inlined.
+BITCODE_FLAGS = $(LANGUAGE_FLAGS) -Wno-psabi -O2 -fPIE -fno-slp-vectorize -fno-vectorize -emit-llvm
+bitcode_files = $(helper_sources:.c=.bc) runtime/abi/signatures.bc
+%.bc: %.c $(runtime_headers)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CLANG) $(AM_CPPFLAGS) $(CPPFLAGS) $(BITCODE_FLAGS) -c -o $@ $<
+helpers.bc: $(bitcode_files)
+	$(AM_V_GEN)$(LLVM_LINK) $^ | $(LLVM_OPT) -passes='always-inline,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)' -o $@
+
+library.etl: $(library_sources)
+	$(AM_V_GEN)cat $^ >$@
+control.etl: stdlib/control.etl
+	$(AM_V_GEN)cat $< >$@
+compiler/embedded.$(OBJEXT): library.etl control.etl helpers.bc libetl.a
+
+CLEANFILES = $(nodist_etlc_SOURCES) grammar/parser.h $(bitcode_files) helpers.bc library.etl control.etl
+EXTRA_DIST = grammar/parser.y grammar/scanner.l runtime/abi/signatures.c $(library_sources) stdlib/control.etl

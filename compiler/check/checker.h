@@ -1,0 +1,215 @@
+/* The checker's state and its parts. Private to compiler/check.
+ *
+ * What has been reported gets TYPE_INVALID, and whatever is built from that is invalid in silence. */
+#ifndef ETLC_CHECK_CHECKER_H
+#define ETLC_CHECK_CHECKER_H
+
+#include "compiler/ir/ir.h"
+#include "compiler/syntax/ast.h"
+
+/* What a name stands for: a column of the row, a param, or an argument of the function in hand. */
+typedef struct {
+    Name name;
+    IrExpr *value;
+} Meaning;
+typedef LIST(Meaning) Scope;
+
+/* A function, a schema or a stream. */
+typedef struct {
+    const Statement *statement;
+    LIST(Type) parameters;
+    Type result;      /* of a builtin */
+    Builtin *builtin;
+    bool is_control;  /* it stands in for its namesakes in control files */
+    bool is_active;   /* it is being inlined */
+    bool is_broken;
+    bool is_used;
+} Declaration;
+
+typedef struct {
+    IrColumn *column;
+    IrExpr *value;
+} Local;
+
+/* The flow that is being built. */
+typedef struct {
+    IrFlow *flow;
+    IrChain *chain;
+    Scope row;
+    bool is_row_unknown; /* after an error, so a name that it lacks is no news */
+    size_t stage_start;  /* the first node of the current stage */
+    IrColumn *row_number; /* of the current stage, once it is asked for */
+    IrExprList values;    /* the IR_CHOOSE of each column of a `values` source */
+} FlowState;
+
+typedef struct {
+    Compilation *compilation;
+    Arena *arena;
+    IrProgram *program;
+    Evaluator *evaluate;
+    LIST(Declaration *) declarations;
+    LIST(const char *) imported; /* real paths */
+    bool lacks_import; /* so an unknown name is no news */
+    Scope params;
+    Scope arguments;
+    LIST(Local) locals; /* bound, but not yet wrapped around their body */
+    FlowState *flow;    /* NULL outside a flow */
+    bool hides_row;     /* in a function's body */
+    bool in_control;
+    bool in_library;
+    Span call; /* the program's own call that led into the library */
+    int depth; /* of inlining */
+} Checker;
+
+/* build.c: the pieces of expressions and flows. */
+
+/* Reports an error and gives an invalid value. Within the library it is silent: the program's call
+ * is reported instead. */
+__attribute__((format(printf, 3, 4))) IrExpr *refuse(Checker *checker, Span span, const char *format, ...);
+/* `span`, or the program's call if that lies in the library. */
+Span visible_span(const Checker *checker, Span span);
+bool is_invalid(const IrExpr *expr);
+IrExpr *make_invalid(Checker *checker, Span span);
+/* Invalid if an operand is. */
+IrExpr *make(Checker *checker, IrKind kind, Type type, Span span, IrExprList operands);
+IrExpr *make_constant(Checker *checker, Type type, Span span, EtlValue value);
+IrExpr *make_null(Checker *checker, Type type, Span span);
+IrExpr *make_int(Checker *checker, Span span, int64_t value);
+IrExpr *make_bool(Checker *checker, Span span, bool value);
+IrExpr *make_text(Checker *checker, Span span, const char *string);
+IrExpr *make_column(Checker *checker, Span span, IrColumn *column);
+IrExpr *retyped(Checker *checker, const IrExpr *expr, Type type);
+bool is_known_text(const IrExpr *expr);
+const char *name_of_type(Checker *checker, Type type);
+
+#define OPERANDS(...) ((IrExprList){(IrExpr *[]){__VA_ARGS__}, ETL_COUNT(((IrExpr *[]){__VA_ARGS__}))})
+
+/* What to use in place of `value` so that it is computed once. The body that uses it must then go
+ * through close_locals(), with the count of locals from before. */
+IrExpr *bind_local(Checker *checker, IrExpr *value);
+IrExpr *close_locals(Checker *checker, size_t count, IrExpr *body);
+
+/* Adds a statement that computes a variable, which is a new one for ETL_NONE. */
+IrExpr *assign_variable(Checker *checker, int32_t variable, const char *field, IrExpr *value);
+IrColumn *new_column(Checker *checker, const char *name, Type type);
+IrNode *add_node(Checker *checker, IrNode node);
+/* Adds a node that computes a new column. */
+IrColumn *add_column(Checker *checker, const char *name, IrExpr *value);
+/* Adds a node that fails the row with `message` unless `test` is true. */
+void add_check(Checker *checker, const char *field, IrExpr *test, IrExpr *message);
+IrColumn *add_carry(Checker *checker, EtlCarryKind kind, Span span, IrColumn *from);
+Meaning *scope_find(Scope scope, Name name);
+
+/* types.c */
+
+Type resolve_type(Checker *checker, const TypeName *name);
+
+typedef enum {
+    CONVERT_IMPLICITLY, /* only widens, or reads a literal */
+    CONVERT_EXACTLY,    /* anything that a cast can, but to lose a digit is a row error */
+    CONVERT_BY_CAST,
+} Conversion;
+
+/* What it costs to pass `value` as a parameter of that type; negative if it cannot be. */
+int conversion_cost(const Checker *checker, const IrExpr *value, Type type);
+IrExpr *convert(Checker *checker, IrExpr *value, Type type, Conversion conversion);
+/* Brings the values to one kind of type, which is invalid if there is none; decimals keep their own
+ * precision and scale. `*misfit` is then the first that did not go with those before. */
+Type unify_kinds(Checker *checker, IrExprList values, size_t *misfit);
+/* Brings the values to one type, or reports that `what` do not go together. */
+Type unify(Checker *checker, IrExprList values, const char *what);
+/* The constant that a number's spelling stands for, or NULL. */
+IrExpr *number_constant(Checker *checker, Span span, EtlText spelling);
+
+/* spelling.c: values read from, and written as, text. */
+
+/* How a column or a cast spells its values. Absent parts are NULL. */
+typedef struct {
+    IrExpr *format;
+    const Column *column; /* for its attributes */
+    int32_t field;        /* the source column, or ETL_NONE in a cast */
+    IrExpr *is_lenient;
+} Style;
+
+bool style_is_default(Style style);
+IrExpr *read_text(Checker *checker, IrExpr *text, Type type, Style style);
+/* The `_spell` twin of what read_text() gave, or NULL. */
+IrExpr *spelling_of(Checker *checker, const IrExpr *read);
+IrExpr *write_text(Checker *checker, IrExpr *value, Style style);
+
+/* functions.c */
+
+Declaration *find_declaration(Checker *checker, Name name, StatementKind kind);
+/* Reports an unknown name, with the nearest one of that kind. */
+void refuse_unknown(Checker *checker, Name name, StatementKind kind, const char *what);
+bool has_function(Checker *checker, Name name, size_t argument_count);
+IrExpr *call_function(Checker *checker, Name name, Span span, IrExprList arguments);
+/* Calls the library, whatever the program has declared. */
+IrExpr *call_library(Checker *checker, const char *name, Span span, IrExprList arguments);
+/* Finds the mistakes in a function that nothing may call. */
+void check_function(Checker *checker, Declaration *function);
+
+#define CALL(name, span, ...) call_library(checker, name, span, OPERANDS(__VA_ARGS__))
+
+/* expr.c, operators.c, choices.c and control.c */
+
+IrExpr *check_expr(Checker *checker, const Expr *expr);
+IrExprList check_exprs(Checker *checker, ExprList exprs);
+IrExpr *check_condition(Checker *checker, const Expr *expr);
+IrExpr *check_operator(Checker *checker, const Expr *expr);
+IrExpr *apply_operator(Checker *checker, const char *symbol, Span span, IrExpr *left, IrExpr *right);
+IrExpr *check_logic(Checker *checker, const Expr *expr);
+IrExpr *check_case(Checker *checker, const Expr *expr);
+IrExpr *check_in(Checker *checker, const Expr *expr);
+IrExpr *check_between(Checker *checker, const Expr *expr);
+/* The meaning of a column of the row, or NULL after an error. */
+Meaning *find_column(Checker *checker, Name name);
+
+/* NULL after an error. */
+const Module *load_control(Checker *checker, const Expr *path);
+/* The columns that a source needs to feed a control file. */
+void declare_control_columns(Checker *checker, const Module *control, IrEndpoint *source);
+/* `fields` has the text of each of the control file's columns. */
+void apply_control(Checker *checker, const Module *control, IrExprList fields);
+void apply_control_to_row(Checker *checker, const Module *control, Span span);
+
+/* options.c */
+
+typedef struct {
+    IrExpr *values[ETL_OPTION_COUNT]; /* constants or variables; NULL where one was not given */
+} Options;
+
+/* False after an error. */
+bool find_connector(Checker *checker, Name name, bool is_sink, EtlConnector *connector);
+/* Makes the variables of an endpoint's options, and sets those that the program names. */
+Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint);
+void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, EtlOption option, IrExpr *value);
+/* The endpoint's own columns or its schema's; false after an error. Empty if it has neither. */
+bool find_shape(Checker *checker, const Endpoint *syntax, ColumnList *columns);
+
+/* columns.c */
+
+/* Checks a column's attributes against its type, and describes it to the runtime. */
+EtlColumn describe_column(Checker *checker, const Column *column, Type type, int32_t *next_position);
+/* Adds declared columns to the row, given the text of each. */
+void read_columns(Checker *checker, ColumnList columns, IrExprList fields, IrExpr *is_lenient);
+/* Applies `default`. */
+IrExpr *with_default(Checker *checker, const Column *column, IrExpr *value);
+void require_not_null(Checker *checker, const Column *column, IrExpr *value);
+Style column_style(Checker *checker, const Column *column, int32_t field);
+/* Adds to a row, unless the name is taken or the row is full. */
+void add_to_row(Checker *checker, Scope *row, Name name, IrColumn *column);
+
+/* sources.c, sinks.c and stages.c */
+
+/* Starts the flow. `control` is the file that the first stage applies, if it does. True if the
+ * source has applied it. */
+bool check_source(Checker *checker, const Endpoint *syntax, const Module *control);
+/* Writes the row; returns the sink's number. */
+int32_t check_sink(Checker *checker, const Endpoint *syntax);
+void add_default_sink(Checker *checker, Span span);
+void check_handler(Checker *checker, const Stage *stage);
+IrFlow *check_flow(Checker *checker, const Flow *flow);
+void check_unused_stream(Checker *checker, Declaration *stream);
+
+#endif

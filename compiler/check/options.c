@@ -1,0 +1,113 @@
+/* What sources and sinks have in common: a connector, its options and a shape. */
+#include "compiler/check/checker.h"
+
+typedef struct {
+    const char *name;
+    const char *check;
+    unsigned connectors;
+} OptionRow;
+
+static const OptionRow option_rows[] = {
+#define AS_ROW(id, name, check, connectors) {name, check, connectors},
+    ETL_OPTIONS(AS_ROW)
+#undef AS_ROW
+};
+
+bool find_connector(Checker *checker, Name name, bool is_sink, EtlConnector *connector)
+{
+    static const struct {
+        const char *name;
+        bool is_sink;
+    } connectors[] = {
+#define AS_SOURCE(id, name, symbol) {name, false},
+#define AS_SINK(id, name, symbol) {name, true},
+        ETL_SOURCES(AS_SOURCE) ETL_SINKS(AS_SINK)
+#undef AS_SOURCE
+#undef AS_SINK
+    };
+    Suggestion suggestion = {.wanted = name.key};
+    for (*connector = 0; *connector < ETL_COUNT(connectors); ++*connector) {
+        if (connectors[*connector].is_sink != is_sink)
+            continue;
+        if (name_is(name, connectors[*connector].name))
+            return true;
+        suggestion_offer(&suggestion, connectors[*connector].name);
+    }
+    *connector = is_sink ? ETL_INTO_CSV : ETL_FROM_CSV;
+    if (!is_sink && !suggestion.best)
+        refuse_unknown(checker, name, STATEMENT_STREAM, "source or stream");
+    else
+        refuse(checker, name.span, "there is no %s '%s'%s", is_sink ? "sink" : "source", name.text, suggestion_text(checker->compilation, &suggestion));
+    return false;
+}
+
+void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, EtlOption option, IrExpr *value)
+{
+    const OptionRow *row = &option_rows[option];
+    const Declaration *check = find_declaration(checker, name_from_string(checker->compilation, row->check, value->span), STATEMENT_FUNCTION);
+    value = convert(checker, value, check->parameters.items[0], CONVERT_IMPLICITLY);
+    IrExpr *checked = CALL(row->check, value->span, value);
+    IrExpr *variable = assign_variable(checker, endpoint->plan.options + (int32_t)option, row->name, checked);
+    bool is_same = value->kind == IR_CONSTANT && value->type.kind == checked->type.kind;
+    options->values[option] = is_same ? value : variable;
+}
+
+static void check_named(Checker *checker, const Binding *argument, const IrEndpoint *endpoint, Options *options)
+{
+    Suggestion suggestion = {.wanted = argument->name.key};
+    const char *all = "";
+    for (EtlOption option = 0; option < ETL_OPTION_COUNT; option++) {
+        const OptionRow *row = &option_rows[option];
+        if (!(row->connectors & 1U << endpoint->connector))
+            continue;
+        if (name_is(argument->name, row->name) && options->values[option])
+            refuse(checker, argument->name.span, "'%s' is given twice", row->name);
+        if (name_is(argument->name, row->name)) {
+            set_option(checker, endpoint, options, option, check_expr(checker, argument->value));
+            return;
+        }
+        suggestion_offer(&suggestion, row->name);
+        all = arena_format(checker->arena, "%s%s%s", all, *all ? ", " : "; there are ", row->name);
+    }
+    refuse(checker, argument->name.span, "there is no option '%s' here%s", argument->name.text,
+           suggestion.best ? suggestion_text(checker->compilation, &suggestion) : all);
+}
+
+Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint)
+{
+    Options options = {0};
+    endpoint->plan.options = checker->program->variable_count;
+    checker->program->variable_count += ETL_OPTION_COUNT;
+    if (!syntax)
+        return options;
+    bool is_range = endpoint->connector == ETL_FROM_RANGE;
+    EtlOption next = is_range ? ETL_OPTION_FIRST : ETL_OPTION_PATH;
+    EtlOption last = is_range ? ETL_OPTION_LAST : ETL_OPTION_PATH;
+    FlowState *flow = checker->flow;
+    checker->flow = NULL;
+    LIST_EACH(argument, syntax->arguments) {
+        if (argument->name.text)
+            check_named(checker, argument, endpoint, &options);
+        else if (next <= last)
+            set_option(checker, endpoint, &options, next++, check_expr(checker, argument->value));
+        else
+            refuse(checker, argument->span, "expected an option, written as name: value");
+    }
+    checker->flow = flow;
+    if (next <= last)
+        refuse(checker, syntax->name.span, is_range ? "expected %s(first, last)" : "expected a path, as in %s('file')", syntax->name.key);
+    return options;
+}
+
+bool find_shape(Checker *checker, const Endpoint *syntax, ColumnList *columns)
+{
+    *columns = syntax->columns;
+    if (!syntax->schema.text)
+        return true;
+    const Declaration *schema = find_declaration(checker, syntax->schema, STATEMENT_SCHEMA);
+    if (schema)
+        *columns = schema->statement->columns;
+    else
+        refuse_unknown(checker, syntax->schema, STATEMENT_SCHEMA, "schema");
+    return schema != NULL;
+}

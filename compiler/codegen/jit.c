@@ -1,0 +1,98 @@
+/* Generated code run inside the compiler, for constants and for `etlc eval`. */
+#include "compiler/codegen/generator.h"
+#include "runtime/exec/run.h"
+#include "stdlib/context.h"
+
+#include <llvm-c/LLJIT.h>
+#include <stdlib.h>
+
+static const char root_name[] = "etl_jit_root";
+
+static bool succeeds(Generator *generator, LLVMErrorRef error)
+{
+    if (!error)
+        return true;
+    char *message = LLVMGetErrorMessage(error);
+    report_error(generator->compilation, (Span){0}, "LLVM: %s", message);
+    LLVMDisposeErrorMessage(message);
+    return false;
+}
+
+/* Loads the module, and gives the address of one of its constants; NULL after a diagnostic. */
+static const void *load(Generator *generator, LLVMValueRef root, LLVMOrcLLJITRef *jit)
+{
+    LLVMSetValueName2(root, root_name, strlen(root_name));
+    LLVMSetLinkage(root, LLVMExternalLinkage);
+    LLVMMemoryBufferRef object = build_module(generator, NULL, PRODUCT_OBJECT);
+    if (!object)
+        return NULL;
+    if (!succeeds(generator, LLVMOrcCreateLLJIT(jit, NULL))) {
+        LLVMDisposeMemoryBuffer(object);
+        return NULL;
+    }
+    LLVMOrcExecutorAddress found = 0;
+    bool is_loaded = succeeds(generator, LLVMOrcLLJITAddObjectFile(*jit, LLVMOrcLLJITGetMainJITDylib(*jit), object)) &&
+                     succeeds(generator, LLVMOrcLLJITLookup(*jit, &found, root_name));
+    return is_loaded ? __builtin_bit_cast(const void *, found) : NULL;
+}
+
+static void unload(Generator *generator, LLVMOrcLLJITRef jit)
+{
+    if (jit)
+        succeeds(generator, LLVMOrcDisposeLLJIT(jit));
+    generator_end(generator);
+}
+
+int jit_run(const IrProgram *program)
+{
+    Generator generator;
+    LLVMOrcLLJITRef jit = NULL;
+    generator_start(&generator, program->compilation, program->column_count);
+    const EtlProgram *loaded = load(&generator, emit_program(&generator, program, 0), &jit);
+    int status = loaded ? etl_main(1, (char *[]){"etlc", NULL}, loaded) : EXIT_FAILURE;
+    unload(&generator, jit);
+    return status;
+}
+
+/* Texts are copied out, since they may lie in the code's constants or in the run's scratch memory. */
+static void run_assignments(Arena *arena, EtlJobCode *const *codes, IrStatementList statements, EtlRun *run, Evaluation *evaluation)
+{
+    for (size_t index = 0; index < statements.count; index++) {
+        const IrStatement *statement = &statements.items[index];
+        if (!codes[index](&run->context)) {
+            char message[ETL_MESSAGE_SIZE];
+            etl_failure_message(&run->context, false, message);
+            evaluation->failures[index] = arena_format(arena, "%s", message);
+            continue;
+        }
+        EtlValue *value = &run->context.variables[statement->variable];
+        if (type_is_string(statement->expr->type) && !value->is_null)
+            value->text = arena_text(arena, value->text.data, value->text.length);
+        evaluation->variables[statement->variable] = *value;
+        evaluation->failures[index] = NULL;
+        etl_scratch_reset(&run->context);
+    }
+}
+
+Evaluation jit_evaluate(const IrProgram *program, IrStatementList statements, int32_t variable_count)
+{
+    Arena *arena = &program->compilation->arena;
+    Evaluation evaluation = {ARENA_ARRAY(arena, EtlValue, (size_t)variable_count), ARENA_ARRAY(arena, const char *, statements.count)};
+    for (int32_t index = 0; index < variable_count; index++)
+        evaluation.variables[index].is_null = true;
+    Generator generator;
+    generator_start(&generator, program->compilation, program->column_count);
+    Table table = {.size = sizeof(EtlJobCode *)};
+    for (size_t index = 0; index < statements.count; index++) {
+        table_add(&generator, &table, NULL, POINTERS({0, emit_assignment(&generator, &statements.items[index])}));
+        evaluation.failures[index] = "it could not be computed";
+    }
+    LLVMOrcLLJITRef jit = NULL;
+    EtlJobCode *const *codes = (EtlJobCode *const *)load(&generator, table_finish(&generator, &table), &jit);
+    EtlRun run;
+    if (etl_run_start(&run, (size_t)variable_count) && codes)
+        run_assignments(arena, codes, statements, &run, &evaluation);
+    etl_run_end(&run);
+    unload(&generator, jit);
+    return evaluation;
+}

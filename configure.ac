@@ -1,0 +1,69 @@
+AC_PREREQ([2.71])
+AC_INIT([etlc], [0.1])
+AC_CONFIG_SRCDIR([grammar/parser.y])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+# ETLC_MISSING(what, Debian package) notes what to install, so that one run lists it all.
+AC_DEFUN([ETLC_MISSING], [missing_things="$missing_things, $1"; missing_packages="$missing_packages $2"])
+AC_DEFUN([ETLC_STOP_IF_MISSING], [AS_IF([test -n "$missing_packages"],
+  [AC_MSG_ERROR([not found: ${missing_things#, }
+On Debian: apt-get install$missing_packages])])])
+
+# ETLC_PROGRAM(variable, names, Debian package, [path])
+AC_DEFUN([ETLC_PROGRAM], [
+  AC_ARG_VAR([$1], [the command $2])
+  AC_PATH_PROGS([$1], [$2], [], [m4_default([$4], [$PATH])])
+  AS_IF([test -z "$$1"], [ETLC_MISSING([$2], [$3])])])
+
+# ETLC_LIBRARY(pkg-config name, Debian package) is one that programs link.
+AC_DEFUN([ETLC_LIBRARY], [
+  AC_MSG_CHECKING([for $1])
+  AS_IF([test -n "$PKG_CONFIG" && "$PKG_CONFIG" --exists $1],
+    [AC_MSG_RESULT([yes])
+     RUNTIME_CFLAGS="$RUNTIME_CFLAGS $("$PKG_CONFIG" --cflags $1)"
+     RUNTIME_LIBS="$RUNTIME_LIBS $("$PKG_CONFIG" --libs $1)"],
+    [AC_MSG_RESULT([no])
+     ETLC_MISSING([$1], [$2])])])
+
+ETLC_PROGRAM([BISON], [bison], [bison])
+ETLC_PROGRAM([FLEX], [flex], [flex])
+ETLC_PROGRAM([PKG_CONFIG], [pkg-config], [pkg-config])
+ETLC_PROGRAM([LLVM_CONFIG], [llvm-config-19], [llvm-19-dev])
+
+# The bitcode must come from the very release of LLVM that reads it.
+llvm_tools=$("$LLVM_CONFIG" --bindir 2>/dev/null)
+ETLC_PROGRAM([CLANG], [clang], [clang-19], [$llvm_tools])
+ETLC_PROGRAM([LLVM_LINK], [llvm-link], [llvm-19], [$llvm_tools])
+ETLC_PROGRAM([LLVM_OPT], [opt], [llvm-19], [$llvm_tools])
+AS_IF([test -n "$LLVM_CONFIG" && test ! -f "$("$LLVM_CONFIG" --includedir)/llvm-c/Core.h"],
+  [ETLC_MISSING([the headers of LLVM], [llvm-19-dev])])
+
+ETLC_LIBRARY([libutf8proc], [libutf8proc-dev])
+ETLC_LIBRARY([libpcre2-8], [libpcre2-dev])
+ETLC_LIBRARY([libcrypto], [libssl-dev])
+ETLC_STOP_IF_MISSING
+
+llvm_version=$("$LLVM_CONFIG" --version)
+AS_CASE([$llvm_version], [19.*], [], [AC_MSG_ERROR([LLVM is $llvm_version, not 19; on Debian, install llvm-19-dev])])
+AS_IF([test "$("$CLANG" -dumpversion)" != "$llvm_version"],
+  [AC_MSG_ERROR([$CLANG is not of LLVM $llvm_version; on Debian, install clang-19])])
+
+# The library is written in clang's portable vectors, so clang builds everything.
+CC=$CLANG
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_C_BIGENDIAN([AC_MSG_ERROR([etlc needs a little-endian machine])], [], [], [:])
+
+AC_SUBST([LLVM_CFLAGS], ["-isystem $("$LLVM_CONFIG" --includedir)"])
+AC_SUBST([LLVM_LIBS], ["$("$LLVM_CONFIG" --ldflags) $("$LLVM_CONFIG" --link-shared --libs)"])
+AC_SUBST([RUNTIME_CFLAGS])
+AC_SUBST([RUNTIME_LIBS], ["$RUNTIME_LIBS -lm -pthread"])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT
