@@ -1,4 +1,5 @@
 include sources.am
+include runtime/excel/sources.am
 
 LANGUAGE_FLAGS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
 # Vectors cross only calls that are inlined, so their calling convention does not matter.

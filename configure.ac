@@ -43,6 +43,11 @@ AS_IF([test -n "$LLVM_CONFIG" && test ! -f "$("$LLVM_CONFIG" --includedir)/llvm-
 ETLC_LIBRARY([libutf8proc], [libutf8proc-dev])
 ETLC_LIBRARY([libpcre2-8], [libpcre2-dev])
 ETLC_LIBRARY([libcrypto], [libssl-dev])
+ETLC_LIBRARY([libzip], [libzip-dev])
+ETLC_LIBRARY([libisal], [libisal-dev])
+ETLC_LIBRARY([libzstd], [libzstd-dev])
+ETLC_LIBRARY([zlib], [zlib1g-dev])
+m4_include([runtime/excel/libraries.m4])
 ETLC_STOP_IF_MISSING
 
 llvm_version=$("$LLVM_CONFIG" --version)

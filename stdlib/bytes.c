@@ -41,8 +41,9 @@ EtlStatus etl_to_hex(EtlContext *context, const EtlText *bytes, bool in_capitals
 EtlStatus etl_bytes_text(EtlContext *context, const EtlText *value, EtlText *result)
 {
     char *start = etl_reserve(context, strlen("\\x") + 2 * value->length);
-    return start ? etl_keep(context, start, etl_put_hex(stpcpy(start, "\\x"), *value, false), result)
-                 : ETL_FAILED;
+    return start
+               ? etl_keep(context, start, etl_put_hex(stpcpy(start, "\\x"), *value, false), result)
+               : ETL_FAILED;
 }
 
 /* Negative for a character that is no digit. */
@@ -90,7 +91,8 @@ EtlStatus etl_to_base64(EtlContext *context, const EtlText *bytes, EtlText *resu
     char *cursor = start;
     for (size_t at = 0; at < bytes->length; at += 3) {
         size_t count = etl_smaller(bytes->length - at, 3);
-        uint64_t group = __builtin_bswap64(etl_load_word(bytes->data + at)) & ~(UINT64_MAX >> 8 * count);
+        uint64_t group =
+            __builtin_bswap64(etl_load_word(bytes->data + at)) & ~(UINT64_MAX >> 8 * count);
         for (size_t digit = 0; digit < 4; digit++, group <<= 6)
             *cursor++ = (char)(digit <= count ? base64_digits[group >> 58] : '=');
     }

@@ -10,10 +10,9 @@ static const struct {
     const char *name;
     int64_t unit;
 } units[] = {
-    {"year", -12},          {"quarter", -3},        {"month", -1},
-    {"week", 7 * ETL_DAY},  {"day", ETL_DAY},       {"hour", ETL_HOUR},
-    {"minute", ETL_MINUTE}, {"second", ETL_SECOND}, {"millisecond", 1000},
-    {"microsecond", 1},
+    {"year", -12},         {"quarter", -3},    {"month", -1},          {"week", 7 * ETL_DAY},
+    {"day", ETL_DAY},      {"hour", ETL_HOUR}, {"minute", ETL_MINUTE}, {"second", ETL_SECOND},
+    {"millisecond", 1000}, {"microsecond", 1},
 };
 
 EtlStatus etl_time_unit(EtlContext *context, const EtlText *name, bool whole_days, int64_t *result)

@@ -327,8 +327,9 @@ EtlStatus etl_decimal_divide(EtlContext *context, const EtlDecimal *left, const 
     uint64_t one = etl_power(QUOTIENT_PLACES);
     unsigned __int128 rest = (unsigned __int128)(magnitudes[0] % divisor) * one;
     uint64_t fraction = (uint64_t)((rest + divisor / 2) / divisor);
-    *result = join_quotient((EtlUnits)(magnitudes[0] / divisor) + (fraction == one),
-                            fraction == one ? 0 : fraction, (left->units < 0) != (right->units < 0));
+    *result =
+        join_quotient((EtlUnits)(magnitudes[0] / divisor) + (fraction == one),
+                      fraction == one ? 0 : fraction, (left->units < 0) != (right->units < 0));
     return ETL_OK;
 }
 

@@ -21,12 +21,12 @@
 
 /* Calls an out-of-line `function` whose last parameter is its result. It gets a copy's address:
  * were `result` itself to escape, the common path would have to keep it in memory too. */
-#define ETL_DETOUR(result, function, ...)                             \
-    __extension__({                                                   \
-        __typeof__(*(result)) detour_copy = {0};                      \
+#define ETL_DETOUR(result, function, ...)                              \
+    __extension__({                                                    \
+        __typeof__(*(result)) detour_copy = {0};                       \
         EtlStatus detour_status = function(__VA_ARGS__, &detour_copy); \
-        *(result) = detour_copy;                                      \
-        detour_status;                                                \
+        *(result) = detour_copy;                                       \
+        detour_status;                                                 \
     })
 
 enum { ETL_LANES = 32 };

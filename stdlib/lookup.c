@@ -38,7 +38,8 @@ ETL_LOCAL size_t find_entry(const Table *table, EtlText key)
     size_t index = hash_of(key) >> (64 - table->bits);
     for (;; index = (index + 1) & (((size_t)1 << table->bits) - 1)) {
         Entry entry = table->entries[index];
-        if (!entry.offset || etl_same(key, (EtlText){(const char *)table + entry.offset, entry.length}))
+        if (!entry.offset ||
+            etl_same(key, (EtlText){(const char *)table + entry.offset, entry.length}))
             return index;
     }
 }

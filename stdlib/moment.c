@@ -54,7 +54,8 @@ bool etl_take_fraction(EtlText *rest, size_t most_digits, int64_t *microseconds)
     for (size_t at = kept; at < count; at++)
         if (rest->data[at] != '0')
             return false;
-    *microseconds = etl_number_at(rest->data, kept) * (int64_t)etl_power(ETL_FRACTION_DIGITS - kept);
+    *microseconds =
+        etl_number_at(rest->data, kept) * (int64_t)etl_power(ETL_FRACTION_DIGITS - kept);
     return count > 0 && advance(rest, count);
 }
 

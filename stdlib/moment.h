@@ -21,7 +21,8 @@ typedef struct {
 
 extern const EtlNames etl_english;
 
-/* Each `take` function reads from the start of `rest` and, if it succeeds, moves past what it read. */
+/* Each `take` function reads from the start of `rest` and, if it succeeds, moves past what it read.
+ */
 bool etl_take_byte(EtlText *rest, char byte);
 bool etl_take_word(EtlText *rest, const char *word);
 bool etl_take_number(EtlText *rest, size_t least_digits, size_t most_digits, int64_t *number);
@@ -42,7 +43,8 @@ ETL_LOCAL bool etl_moment_value(const EtlMoment *moment, EtlKind kind, int64_t *
         return etl_timestamp_is_valid(*value);
     }
     *value = kind == ETL_DATE ? days : kind == ETL_TIME ? time : days * ETL_DAY + time;
-    return moment->offset == 0 && (kind != ETL_DATE || time == 0) && (kind != ETL_TIME || days == 0);
+    return moment->offset == 0 && (kind != ETL_DATE || time == 0) &&
+           (kind != ETL_TIME || days == 0);
 }
 
 /* Whether `text` has digits where `shape` has zeros, and the bytes of `shape` elsewhere. Both are

@@ -62,7 +62,8 @@ ETL_LOCAL bool read_plain(EtlText text, const EtlNumberStyle *style, Plain *plai
         return etl_digits_are_valid(digits);
     }
     uint64_t fraction = 0;
-    if (count > ETL_LONG_DIGITS || !etl_digits_read((EtlText){text.data, whole}, &plain->magnitude) ||
+    if (count > ETL_LONG_DIGITS ||
+        !etl_digits_read((EtlText){text.data, whole}, &plain->magnitude) ||
         (has_mark && !etl_digits_read((EtlText){text.data + whole + 1, plain->places}, &fraction)))
         return false;
     plain->magnitude = plain->magnitude * etl_power(plain->places) + fraction;
@@ -211,7 +212,8 @@ ETL_INLINE bool etl_is_number(const EtlText *text)
     uint32_t digits = etl_bits(etl_between(vector, '0', '9')) & live;
     uint32_t points = etl_bits_equal(vector, '.') & live;
     uint32_t known = digits | points | (*text->data == '-');
-    if (ETL_LIKELY(known == live && digits && !(points & (points - 1)) && text->length <= ETL_LANES))
+    if (ETL_LIKELY(known == live && digits && !(points & (points - 1)) &&
+                   text->length <= ETL_LANES))
         return true;
     return etl_is_number_slowly(*text);
 }

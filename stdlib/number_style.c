@@ -129,7 +129,8 @@ EtlStatus etl_number_style(EtlContext *context, const EtlText *pattern, const Et
                            int64_t column, EtlText *result)
 {
     if (decimal->length > 0 && !etl_is_string(*decimal, ".") && !etl_is_string(*decimal, ","))
-        return etl_fail_on(context, "expected '.' or ',' as the decimal mark, found ", *decimal, "");
+        return etl_fail_on(context, "expected '.' or ',' as the decimal mark, found ", *decimal,
+                           "");
     if (etl_character_count(*grouping) > 1 || (grouping->length && etl_same(*grouping, *decimal)))
         return etl_fail_on(context, "the grouping mark ", *grouping,
                            " must be one character, and not the decimal mark");

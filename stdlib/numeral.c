@@ -141,7 +141,8 @@ static const char *add_digits(Numeral *numeral, const char *at, const char *end)
     return at;
 }
 
-/* Groups are of three digits, or the pattern's size; all but the last may be of two, as in India. */
+/* Groups are of three digits, or the pattern's size; all but the last may be of two, as in India.
+ */
 static bool add_whole_part(Numeral *numeral, EtlText whole, const EtlNumberStyle *style)
 {
     size_t size = style->group_size ? style->group_size : GROUP;
@@ -254,7 +255,8 @@ EtlStatus etl_read_decimal_slowly(EtlContext *context, EtlText text, const EtlNu
     if (!numeral_decimal(&numeral, rounds ? scale : INT64_MAX, &value))
         return etl_fail_on(context, "cannot read ", text, " as decimal: it has over 38 digits");
     *result = value;
-    if (precision == 0 || etl_decimal_fit(context, &value, precision, scale, rounds, result) == ETL_OK)
+    if (precision == 0 ||
+        etl_decimal_fit(context, &value, precision, scale, rounds, result) == ETL_OK)
         return ETL_OK;
     context->failure.value = text;
     return ETL_FAILED;

@@ -30,7 +30,8 @@ static const char *read_items(EtlContext *context, EtlText rest, EtlTimePattern 
         } else if (is_quoted || !etl_is_letter(byte)) {
             has_room = add_item(pattern, 0, (uint8_t)byte);
         } else if (!strchr(known_letters, byte)) {
-            return etl_detail(context, ": the letter %c means nothing; write it as '%c'", byte, byte);
+            return etl_detail(context, ": the letter %c means nothing; write it as '%c'", byte,
+                              byte);
         } else {
             uint8_t count = 1;
             while (etl_take_byte(&rest, byte))

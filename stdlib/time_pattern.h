@@ -14,8 +14,16 @@ typedef struct {
 
 /* The parts that a pattern of fixed width may have, in the order of their letters. */
 #define ETL_FIXED_LETTERS "yMdHmsS"
-enum { ETL_AT_YEAR, ETL_AT_MONTH, ETL_AT_DAY, ETL_AT_HOUR, ETL_AT_MINUTE, ETL_AT_SECOND,
-       ETL_AT_FRACTION, ETL_FIXED_PARTS };
+enum {
+    ETL_AT_YEAR,
+    ETL_AT_MONTH,
+    ETL_AT_DAY,
+    ETL_AT_HOUR,
+    ETL_AT_MINUTE,
+    ETL_AT_SECOND,
+    ETL_AT_FRACTION,
+    ETL_FIXED_PARTS
+};
 
 typedef struct {
     uint8_t offset;

@@ -94,7 +94,8 @@ static bool take_item(EtlText *rest, const EtlTimePattern *pattern, size_t index
     case 'S':
         return etl_take_fraction(rest, item.count, &moment->clock.microsecond);
     default:
-        return is_number(item) ? take_hour(rest, item, abuts, parts) : etl_take_offset(rest, moment);
+        return is_number(item) ? take_hour(rest, item, abuts, parts)
+                               : etl_take_offset(rest, moment);
     }
 }
 
@@ -131,7 +132,8 @@ static bool settle_date(Parts *parts)
         return set_days(moment, new_year + parts->day_of_year - 1) && moment->date.year == year;
     if (parts->week) {
         int64_t first_monday = new_year + 4 - etl_weekday(new_year + 3);
-        int64_t days = first_monday + 7 * (parts->week - 1) + (parts->weekday ? parts->weekday - 1 : 0);
+        int64_t days =
+            first_monday + 7 * (parts->week - 1) + (parts->weekday ? parts->weekday - 1 : 0);
         return set_days(moment, days) && etl_week_year(days) == year;
     }
     moment->date = (EtlDate){year, parts->quarter ? 3 * parts->quarter - 2 : 1, moment->date.day};
@@ -163,7 +165,8 @@ ETL_OUTLINE EtlStatus etl_read_patterned_slowly(EtlContext *context, EtlText tex
         return ETL_OK;
     if (is_read)
         return etl_fail_on(context, "", text, " holds more than its type can keep");
-    /* Joined by hand: to_timestamp() may fail on every row, and printf would be most of its time. */
+    /* Joined by hand: to_timestamp() may fail on every row, and printf would be most of its time.
+     */
     stpcpy(stpcpy(stpcpy(context->failure.detail, " by the format '"), pattern->spelling), "'");
     return etl_fail_on(context, "cannot read ", text, context->failure.detail);
 }
@@ -188,7 +191,8 @@ ETL_LOCAL bool read_fixed(EtlText text, const EtlTimePattern *pattern, EtlMoment
         .clock = {part_of(text.data, pattern, ETL_AT_HOUR, 0),
                   part_of(text.data, pattern, ETL_AT_MINUTE, 0),
                   part_of(text.data, pattern, ETL_AT_SECOND, 0),
-                  part_of(text.data, pattern, ETL_AT_FRACTION, 0) * (int64_t)etl_power(missing_places)},
+                  part_of(text.data, pattern, ETL_AT_FRACTION, 0) *
+                      (int64_t)etl_power(missing_places)},
     };
     return etl_date_is_valid(moment->date) && etl_clock_is_valid(moment->clock);
 }

@@ -116,12 +116,14 @@ ETL_INLINE EtlStatus etl_write_patterned(EtlContext *context, int64_t timestamp,
     if (!start)
         return ETL_FAILED;
     if (!prepared->width)
-        return etl_keep(context, start, etl_put_patterned_slowly(start, timestamp, prepared), result);
+        return etl_keep(context, start, etl_put_patterned_slowly(start, timestamp, prepared),
+                        result);
     EtlMoment moment = moment_of(timestamp);
     EtlClock clock = moment.clock;
-    uint64_t date =
-        etl_digits_of((uint64_t)(moment.date.year * 10000 + moment.date.month * 100 + moment.date.day));
-    uint64_t time = etl_digits_of((uint64_t)(clock.hour * 10000 + clock.minute * 100 + clock.second));
+    uint64_t date = etl_digits_of(
+        (uint64_t)(moment.date.year * 10000 + moment.date.month * 100 + moment.date.day));
+    uint64_t time =
+        etl_digits_of((uint64_t)(clock.hour * 10000 + clock.minute * 100 + clock.second));
     int64_t fraction = fraction_of(clock, prepared->places[ETL_AT_FRACTION].digits);
     etl_store(start, etl_load(prepared->shape));
     put_part(start, prepared, ETL_AT_YEAR, date << 32);

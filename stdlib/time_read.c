@@ -141,7 +141,8 @@ ETL_LOCAL bool read_iso_date(const char *text, EtlDate *date)
 {
     if (!etl_has_shape(text, iso_shape, ETL_DATE_LENGTH))
         return false;
-    *date = (EtlDate){etl_number_at(text, 4), etl_number_at(text + 5, 2), etl_number_at(text + 8, 2)};
+    *date =
+        (EtlDate){etl_number_at(text, 4), etl_number_at(text + 5, 2), etl_number_at(text + 8, 2)};
     return etl_date_is_valid(*date);
 }
 
@@ -157,8 +158,8 @@ ETL_LOCAL bool read_iso_clock(EtlText text, EtlClock *clock)
                         etl_number_at(text.data + 6, 2), 0};
     if (text.length > ETL_CLOCK_LENGTH) {
         uint64_t word = etl_load_word(text.data + ETL_CLOCK_LENGTH + 1);
-        clock->microsecond = (int64_t)etl_digits_value(
-            etl_digits_align(word, places) >> 8 * (ETL_FRACTION_DIGITS - places));
+        clock->microsecond = (int64_t)etl_digits_value(etl_digits_align(word, places) >>
+                                                       8 * (ETL_FRACTION_DIGITS - places));
     }
     return etl_clock_is_valid(*clock);
 }

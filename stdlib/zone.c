@@ -179,8 +179,9 @@ static void *make_zone(EtlContext *context, EtlText name)
     if (etl_take_offset(&rest, &fixed) && rest.length == 0) {
         add_change(zone, INT64_MIN, fixed.offset);
     } else if (!read_zone_file(name, zone)) {
-        etl_fail_on(context, "there is no time zone ", name,
-                    "; use a name from tzdata, such as 'Europe/Paris', or an offset such as '+05:30'");
+        etl_fail_on(
+            context, "there is no time zone ", name,
+            "; use a name from tzdata, such as 'Europe/Paris', or an offset such as '+05:30'");
         free(zone);
         return NULL;
     }

@@ -15,7 +15,8 @@ IrExpr *refuse(Checker *checker, Span span, const char *format, ...)
     va_list arguments;
     va_start(arguments, format);
     if (!checker->in_library)
-        report_error(checker->compilation, span, "%s", arena_format_list(checker->arena, format, arguments));
+        report_error(checker->compilation, span, "%s",
+                     arena_format_list(checker->arena, format, arguments));
     va_end(arguments);
     return make_invalid(checker, span);
 }
@@ -33,7 +34,7 @@ IrExpr *make_invalid(Checker *checker, Span span)
 IrExpr *make(Checker *checker, IrKind kind, Type type, Span span, IrExprList operands)
 {
     IrExpr expr = {.kind = kind, .type = type, .span = visible_span(checker, span)};
-    LIST_EACH(operand, operands) {
+    LIST_EACH (operand, operands) {
         if (is_invalid(*operand))
             return make_invalid(checker, span);
         LIST_PUSH(checker->arena, expr.operands, *operand);
@@ -43,8 +44,10 @@ IrExpr *make(Checker *checker, IrKind kind, Type type, Span span, IrExprList ope
 
 IrExpr *make_constant(Checker *checker, Type type, Span span, EtlValue value)
 {
-    return ir_make(checker->arena,
-                   (IrExpr){.kind = IR_CONSTANT, .type = type, .span = visible_span(checker, span), .constant = value});
+    return ir_make(checker->arena, (IrExpr){.kind = IR_CONSTANT,
+                                            .type = type,
+                                            .span = visible_span(checker, span),
+                                            .constant = value});
 }
 
 IrExpr *make_null(Checker *checker, Type type, Span span)
@@ -64,13 +67,16 @@ IrExpr *make_bool(Checker *checker, Span span, bool value)
 
 IrExpr *make_text(Checker *checker, Span span, const char *string)
 {
-    return make_constant(checker, TYPE(TEXT), span, (EtlValue){.text = arena_text(checker->arena, string, strlen(string))});
+    return make_constant(checker, TYPE(TEXT), span,
+                         (EtlValue){.text = arena_text(checker->arena, string, strlen(string))});
 }
 
 IrExpr *make_column(Checker *checker, Span span, IrColumn *column)
 {
-    return ir_make(checker->arena,
-                   (IrExpr){.kind = IR_COLUMN, .type = column->type, .span = visible_span(checker, span), .column = column});
+    return ir_make(checker->arena, (IrExpr){.kind = IR_COLUMN,
+                                            .type = column->type,
+                                            .span = visible_span(checker, span),
+                                            .column = column});
 }
 
 IrExpr *retyped(Checker *checker, const IrExpr *expr, Type type)
@@ -93,12 +99,14 @@ const char *name_of_type(Checker *checker, Type type)
 
 IrColumn *new_column(Checker *checker, const char *name, Type type)
 {
-    return ARENA_NEW(checker->arena, IrColumn, .id = ++checker->program->column_count, .name = name, .type = type);
+    return ARENA_NEW(checker->arena, IrColumn, .id = ++checker->program->column_count, .name = name,
+                     .type = type);
 }
 
 IrExpr *bind_local(Checker *checker, IrExpr *value)
 {
-    bool is_copied = ir_is_invariant(value) && !value->summary.can_fail && value->summary.size <= COPIED_SIZE;
+    bool is_copied =
+        ir_is_invariant(value) && !value->summary.can_fail && value->summary.size <= COPIED_SIZE;
     if (is_copied || value->kind == IR_COLUMN || value->kind == IR_RECORD)
         return value;
     IrColumn *column = new_column(checker, "", value->type);
@@ -114,7 +122,8 @@ IrExpr *close_locals(Checker *checker, size_t count, IrExpr *body)
         Local local = checker->locals.items[--checker->locals.count];
         if (is_invalid(body))
             continue;
-        IrExpr let = {.kind = IR_LET, .type = body->type, .span = body->span, .column = local.column};
+        IrExpr let = {
+            .kind = IR_LET, .type = body->type, .span = body->span, .column = local.column};
         LIST_PUSH(checker->arena, let.operands, local.value);
         LIST_PUSH(checker->arena, let.operands, body);
         body = ir_make(checker->arena, let);
@@ -126,9 +135,12 @@ IrExpr *assign_variable(Checker *checker, int32_t variable, const char *field, I
 {
     if (variable == ETL_NONE)
         variable = checker->program->variable_count++;
-    LIST_PUSH(checker->arena, checker->program->statements,
-              (IrStatement){.expr = value, .variable = variable, .span = value->span, .field = field});
-    return ir_make(checker->arena, (IrExpr){.kind = IR_VARIABLE, .type = value->type, .span = value->span, .index = variable});
+    LIST_PUSH(
+        checker->arena, checker->program->statements,
+        (IrStatement){.expr = value, .variable = variable, .span = value->span, .field = field});
+    return ir_make(
+        checker->arena,
+        (IrExpr){.kind = IR_VARIABLE, .type = value->type, .span = value->span, .index = variable});
 }
 
 IrNode *add_node(Checker *checker, IrNode node)
@@ -146,7 +158,10 @@ IrColumn *add_column(Checker *checker, const char *name, IrExpr *value)
         value = convert(checker, value, TYPE(TEXT), CONVERT_IMPLICITLY);
     IrColumn *column = new_column(checker, name, value->type);
     column->is_secret = value->summary.is_secret;
-    add_node(checker, (IrNode){.span = value->span, .expr = value, .column = column, .field = name,
+    add_node(checker, (IrNode){.span = value->span,
+                               .expr = value,
+                               .column = column,
+                               .field = name,
                                .is_value = value->type.kind != TYPE_HANDLE});
     return column;
 }
@@ -154,21 +169,28 @@ IrColumn *add_column(Checker *checker, const char *name, IrExpr *value)
 void add_check(Checker *checker, const char *field, IrExpr *test, IrExpr *message)
 {
     Span span = test->span;
-    IrExpr *check = make(checker, IR_CASE, TYPE(BOOL), span, OPERANDS(test, make_bool(checker, span, true), CALL("_raise", span, message)));
+    IrExpr *check =
+        make(checker, IR_CASE, TYPE(BOOL), span,
+             OPERANDS(test, make_bool(checker, span, true), CALL("_raise", span, message)));
     add_node(checker, (IrNode){.span = span, .expr = check, .field = field});
 }
 
 IrColumn *add_carry(Checker *checker, EtlCarryKind kind, Span span, IrColumn *from)
 {
-    IrColumn *column = new_column(checker, from ? from->name : "row_number", from ? from->type : TYPE(INT));
+    IrColumn *column =
+        new_column(checker, from ? from->name : "row_number", from ? from->type : TYPE(INT));
     column->is_secret = from && from->is_secret;
-    add_node(checker, (IrNode){.kind = NODE_CARRY, .span = span, .column = column, .from = from, .carry = {.kind = kind}});
+    add_node(checker, (IrNode){.kind = NODE_CARRY,
+                               .span = span,
+                               .column = column,
+                               .from = from,
+                               .carry = {.kind = kind}});
     return column;
 }
 
 Meaning *scope_find(Scope scope, Name name)
 {
-    LIST_EACH(meaning, scope)
+    LIST_EACH (meaning, scope)
         if (meaning->name.key == name.key)
             return meaning;
     return NULL;

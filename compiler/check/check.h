@@ -8,6 +8,7 @@
 IrProgram *check_program(Compilation *compilation, const Source *source, Evaluator *evaluate);
 
 /* A program that echoes one expression. */
-IrProgram *check_lone_expression(Compilation *compilation, const Source *source, Evaluator *evaluate);
+IrProgram *check_lone_expression(Compilation *compilation, const Source *source,
+                                 Evaluator *evaluate);
 
 #endif

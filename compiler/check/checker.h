@@ -1,6 +1,7 @@
 /* The checker's state and its parts. Private to compiler/check.
  *
- * What has been reported gets TYPE_INVALID, and whatever is built from that is invalid in silence. */
+ * What has been reported gets TYPE_INVALID, and whatever is built from that is invalid in silence.
+ */
 #ifndef ETLC_CHECK_CHECKER_H
 #define ETLC_CHECK_CHECKER_H
 
@@ -18,10 +19,10 @@ typedef LIST(Meaning) Scope;
 typedef struct {
     const Statement *statement;
     LIST(Type) parameters;
-    Type result;      /* of a builtin */
+    Type result; /* of a builtin */
     Builtin *builtin;
-    bool is_control;  /* it stands in for its namesakes in control files */
-    bool is_active;   /* it is being inlined */
+    bool is_control; /* it stands in for its namesakes in control files */
+    bool is_active;  /* it is being inlined */
     bool is_broken;
     bool is_used;
 } Declaration;
@@ -36,8 +37,8 @@ typedef struct {
     IrFlow *flow;
     IrChain *chain;
     Scope row;
-    bool is_row_unknown; /* after an error, so a name that it lacks is no news */
-    size_t stage_start;  /* the first node of the current stage */
+    bool is_row_unknown;  /* after an error, so a name that it lacks is no news */
+    size_t stage_start;   /* the first node of the current stage */
     IrColumn *row_number; /* of the current stage, once it is asked for */
     IrExprList values;    /* the IR_CHOOSE of each column of a `values` source */
 } FlowState;
@@ -49,7 +50,7 @@ typedef struct {
     Evaluator *evaluate;
     LIST(Declaration *) declarations;
     LIST(const char *) imported; /* real paths */
-    bool lacks_import; /* so an unknown name is no news */
+    bool lacks_import;           /* so an unknown name is no news */
     Scope params;
     Scope arguments;
     LIST(Local) locals; /* bound, but not yet wrapped around their body */
@@ -65,7 +66,8 @@ typedef struct {
 
 /* Reports an error and gives an invalid value. Within the library it is silent: the program's call
  * is reported instead. */
-__attribute__((format(printf, 3, 4))) IrExpr *refuse(Checker *checker, Span span, const char *format, ...);
+__attribute__((format(printf, 3, 4))) IrExpr *refuse(Checker *checker, Span span,
+                                                     const char *format, ...);
 /* `span`, or the program's call if that lies in the library. */
 Span visible_span(const Checker *checker, Span span);
 bool is_invalid(const IrExpr *expr);
@@ -82,7 +84,8 @@ IrExpr *retyped(Checker *checker, const IrExpr *expr, Type type);
 bool is_known_text(const IrExpr *expr);
 const char *name_of_type(Checker *checker, Type type);
 
-#define OPERANDS(...) ((IrExprList){(IrExpr *[]){__VA_ARGS__}, ETL_COUNT(((IrExpr *[]){__VA_ARGS__}))})
+#define OPERANDS(...) \
+    ((IrExprList){(IrExpr *[]){__VA_ARGS__}, ETL_COUNT(((IrExpr *[]){__VA_ARGS__}))})
 
 /* What to use in place of `value` so that it is computed once. The body that uses it must then go
  * through close_locals(), with the count of locals from before. */
@@ -157,7 +160,8 @@ IrExpr *check_expr(Checker *checker, const Expr *expr);
 IrExprList check_exprs(Checker *checker, ExprList exprs);
 IrExpr *check_condition(Checker *checker, const Expr *expr);
 IrExpr *check_operator(Checker *checker, const Expr *expr);
-IrExpr *apply_operator(Checker *checker, const char *symbol, Span span, IrExpr *left, IrExpr *right);
+IrExpr *apply_operator(Checker *checker, const char *symbol, Span span, IrExpr *left,
+                       IrExpr *right);
 IrExpr *check_logic(Checker *checker, const Expr *expr);
 IrExpr *check_case(Checker *checker, const Expr *expr);
 IrExpr *check_in(Checker *checker, const Expr *expr);
@@ -183,14 +187,16 @@ typedef struct {
 bool find_connector(Checker *checker, Name name, bool is_sink, EtlConnector *connector);
 /* Makes the variables of an endpoint's options, and sets those that the program names. */
 Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint);
-void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, EtlOption option, IrExpr *value);
+void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, EtlOption option,
+                IrExpr *value);
 /* The endpoint's own columns or its schema's; false after an error. Empty if it has neither. */
 bool find_shape(Checker *checker, const Endpoint *syntax, ColumnList *columns);
 
 /* columns.c */
 
 /* Checks a column's attributes against its type, and describes it to the runtime. */
-EtlColumn describe_column(Checker *checker, const Column *column, Type type, int32_t *next_position);
+EtlColumn describe_column(Checker *checker, const Column *column, Type type,
+                          int32_t *next_position);
 /* Adds declared columns to the row, given the text of each. */
 void read_columns(Checker *checker, ColumnList columns, IrExprList fields, IrExpr *is_lenient);
 /* Applies `default`. */

@@ -14,23 +14,29 @@ static void check_attributes(Checker *checker, const Column *column, Type type)
 #define AS_WORD(id, word) word,
     static const char *const words[] = {ATTRIBUTES(AS_WORD)};
 #undef AS_WORD
-    LIST_EACH(attribute, column->attributes) {
+    LIST_EACH (attribute, column->attributes) {
         const char *word = words[attribute->kind];
-        if (attribute->kind != ATTRIBUTE_NULL_IF && column_attribute(column, attribute->kind) != attribute)
+        if (attribute->kind != ATTRIBUTE_NULL_IF &&
+            column_attribute(column, attribute->kind) != attribute)
             refuse(checker, attribute->span, "'%s' is given twice", word);
         else if (type.kind != TYPE_INVALID && !suits(attribute->kind, type))
             refuse(checker, attribute->span, "'%s' is for %s, not for %s", word,
-                   attribute->kind == ATTRIBUTE_IMPLIED ? "decimal(p, s)" : "numbers", name_of_type(checker, type));
-        else if (attribute->kind == ATTRIBUTE_TRIM && attribute->value && !name_is(attribute->value->name, "left") &&
+                   attribute->kind == ATTRIBUTE_IMPLIED ? "decimal(p, s)" : "numbers",
+                   name_of_type(checker, type));
+        else if (attribute->kind == ATTRIBUTE_TRIM && attribute->value &&
+                 !name_is(attribute->value->name, "left") &&
                  !name_is(attribute->value->name, "right"))
-            refuse(checker, attribute->value->span, "expected 'left', 'right' or another attribute, found '%s'", attribute->value->name.text);
+            refuse(checker, attribute->value->span,
+                   "expected 'left', 'right' or another attribute, found '%s'",
+                   attribute->value->name.text);
     }
 }
 
 static int32_t check_place(Checker *checker, const Expr *number, int32_t least, int32_t most)
 {
     const IrExpr *value = check_expr(checker, number);
-    if (value->type.kind == TYPE_INT && value->constant.integer >= least && value->constant.integer <= most)
+    if (value->type.kind == TYPE_INT && value->constant.integer >= least &&
+        value->constant.integer <= most)
         return (int32_t)value->constant.integer;
     refuse(checker, number->span, "expected a whole number from %d to %d", least, most);
     return least;
@@ -57,9 +63,13 @@ EtlColumn describe_column(Checker *checker, const Column *column, Type type, int
     const Attribute *position = column_attribute(column, ATTRIBUTE_POSITION);
     if (!position)
         return described;
-    described.first = position->second ? check_place(checker, position->value, 1, ETL_RECORD_LIMIT) : *next_position;
-    described.last = position->second ? check_place(checker, position->second, described.first, ETL_RECORD_LIMIT)
-                                      : described.first - 1 + check_place(checker, position->value, 1, ETL_RECORD_LIMIT - described.first + 1);
+    described.first = position->second ? check_place(checker, position->value, 1, ETL_RECORD_LIMIT)
+                                       : *next_position;
+    described.last =
+        position->second
+            ? check_place(checker, position->second, described.first, ETL_RECORD_LIMIT)
+            : described.first - 1 +
+                  check_place(checker, position->value, 1, ETL_RECORD_LIMIT - described.first + 1);
     *next_position = described.last + 1;
     return described;
 }
@@ -67,7 +77,9 @@ EtlColumn describe_column(Checker *checker, const Column *column, Type type, int
 Style column_style(Checker *checker, const Column *column, int32_t field)
 {
     const Attribute *format = column_attribute(column, ATTRIBUTE_FORMAT);
-    return (Style){.format = format ? check_expr(checker, format->value) : NULL, .column = column, .field = field};
+    return (Style){.format = format ? check_expr(checker, format->value) : NULL,
+                   .column = column,
+                   .field = field};
 }
 
 IrExpr *with_default(Checker *checker, const Column *column, IrExpr *value)
@@ -75,7 +87,8 @@ IrExpr *with_default(Checker *checker, const Column *column, IrExpr *value)
     const Attribute *attribute = column_attribute(column, ATTRIBUTE_DEFAULT);
     if (!attribute)
         return value;
-    IrExpr *fallback = convert(checker, check_expr(checker, attribute->value), value->type, CONVERT_IMPLICITLY);
+    IrExpr *fallback =
+        convert(checker, check_expr(checker, attribute->value), value->type, CONVERT_IMPLICITLY);
     if (fallback->kind == IR_CALL) {
         fallback->is_early = true;
         ir_summarise(fallback);
@@ -89,7 +102,8 @@ void require_not_null(Checker *checker, const Column *column, IrExpr *value)
     if (!attribute)
         return;
     Span span = attribute->span;
-    add_check(checker, column->name.text, CALL("not", span, make(checker, IR_IS_NULL, TYPE(BOOL), span, OPERANDS(value))),
+    add_check(checker, column->name.text,
+              CALL("not", span, make(checker, IR_IS_NULL, TYPE(BOOL), span, OPERANDS(value))),
               make_text(checker, span, "the value is NULL, but the column is not null"));
 }
 
@@ -97,7 +111,8 @@ void add_to_row(Checker *checker, Scope *row, Name name, IrColumn *column)
 {
     if (row->count == ETL_COLUMN_LIMIT) {
         if (!checker->flow->is_row_unknown)
-            refuse(checker, name.span, "this is one more than the limit of %d columns", ETL_COLUMN_LIMIT);
+            refuse(checker, name.span, "this is one more than the limit of %d columns",
+                   ETL_COLUMN_LIMIT);
         checker->flow->is_row_unknown = true;
     } else if (scope_find(*row, name)) {
         refuse(checker, name.span, "there is already a column '%s'", name.text);
@@ -116,15 +131,18 @@ static IrColumn *add_field(Checker *checker, const Column *column, IrExpr *value
 
 static IrExpr *trimmed(Checker *checker, const Column *column, Type type, IrExpr *text)
 {
-    bool needs_bare = column_attribute(column, ATTRIBUTE_REPEAT) || column_attribute(column, ATTRIBUTE_NULL_IF);
+    bool needs_bare =
+        column_attribute(column, ATTRIBUTE_REPEAT) || column_attribute(column, ATTRIBUTE_NULL_IF);
     int64_t sides = needs_bare && !type_is_string(type) ? ETL_TRIM_BOTH : trimmed_sides(column);
-    return sides ? CALL("_trim_field", text->span, text, make_int(checker, text->span, sides)) : text;
+    return sides ? CALL("_trim_field", text->span, text, make_int(checker, text->span, sides))
+                 : text;
 }
 
-static void read_column(Checker *checker, const Column *column, Type type, IrExpr *text, Style style)
+static void read_column(Checker *checker, const Column *column, Type type, IrExpr *text,
+                        Style style)
 {
     Span span = column->name.span;
-    LIST_EACH(attribute, column->attributes)
+    LIST_EACH (attribute, column->attributes)
         if (attribute->kind == ATTRIBUTE_NULL_IF)
             text = CALL("nullif", span, text, check_expr(checker, attribute->value));
     text = make_column(checker, span, add_field(checker, column, text));
@@ -138,7 +156,8 @@ static void read_column(Checker *checker, const Column *column, Type type, IrExp
     add_to_row(checker, &checker->flow->row, column->name, result);
 }
 
-/* `repeat` works on the text, before any field is read: a row that is rejected still hands it on. */
+/* `repeat` works on the text, before any field is read: a row that is rejected still hands it on.
+ */
 void read_columns(Checker *checker, ColumnList columns, IrExprList fields, IrExpr *is_lenient)
 {
     Type *types = ARENA_ARRAY(checker->arena, Type, columns.count);
@@ -153,7 +172,8 @@ void read_columns(Checker *checker, ColumnList columns, IrExprList fields, IrExp
     for (size_t index = 0; index < columns.count; index++) {
         Span span = columns.items[index].name.span;
         if (repeated[index])
-            fields.items[index] = make_column(checker, span, add_carry(checker, ETL_CARRY_FILL, span, repeated[index]));
+            fields.items[index] = make_column(
+                checker, span, add_carry(checker, ETL_CARRY_FILL, span, repeated[index]));
     }
     for (size_t index = 0; index < columns.count; index++) {
         Style style = column_style(checker, &columns.items[index], (int32_t)index);

@@ -11,9 +11,11 @@ const Module *load_control(Checker *checker, const Expr *path)
 
 static bool is_generated(const Column *column)
 {
-    static const char *const generators[] = {"constant", "sequence", "db_sequence", "sysdate", "systimestamp"};
+    static const char *const generators[] = {"constant", "sequence", "db_sequence", "sysdate",
+                                             "systimestamp"};
     const Expr *value = column->value;
-    for (size_t index = 0; value && value->name.key != column->name.key && index < ETL_COUNT(generators); index++)
+    for (size_t index = 0;
+         value && value->name.key != column->name.key && index < ETL_COUNT(generators); index++)
         if (name_is(value->name, generators[index]))
             return true;
     return false;
@@ -23,7 +25,7 @@ void declare_control_columns(Checker *checker, const Module *control, IrEndpoint
 {
     int32_t position = 1;
     source->plan.is_control = true;
-    LIST_EACH(column, control->control_columns) {
+    LIST_EACH (column, control->control_columns) {
         EtlColumn described = describe_column(checker, column, TYPE(TEXT), &position);
         described.is_generated = is_generated(column);
         LIST_PUSH(checker->arena, source->columns, described);
@@ -34,8 +36,9 @@ static void warn_of_idle_masks(Checker *checker, const Expr *expr)
 {
     if (expr->kind == EXPR_CALL && expr->operands.count == 1 &&
         (name_is(expr->name, "mask_first_n") || name_is(expr->name, "mask_last_n")))
-        report_warning(checker->compilation, expr->span, "%s with no count masks nothing", expr->name.key);
-    LIST_EACH(operand, expr->operands)
+        report_warning(checker->compilation, expr->span, "%s with no count masks nothing",
+                       expr->name.key);
+    LIST_EACH (operand, expr->operands)
         warn_of_idle_masks(checker, *operand);
     if (expr->otherwise)
         warn_of_idle_masks(checker, expr->otherwise);
@@ -50,7 +53,8 @@ static IrExpr *check_control_expr(Checker *checker, const Column *column, IrExpr
     checker->arguments = (Scope){(Meaning[]){{column->name, field}, {none, field}}, 2};
     checker->hides_row = checker->in_control = true;
     warn_of_idle_masks(checker, column->value);
-    IrExpr *value = convert(checker, check_expr(checker, column->value), TYPE(TEXT), CONVERT_BY_CAST);
+    IrExpr *value =
+        convert(checker, check_expr(checker, column->value), TYPE(TEXT), CONVERT_BY_CAST);
     checker->arguments = outer.arguments;
     checker->hides_row = checker->in_control = false;
     return value;
@@ -65,7 +69,8 @@ void apply_control(Checker *checker, const Module *control, IrExprList fields)
             continue;
         IrColumn *field = add_column(checker, column->name.text, fields.items[index]);
         field->definition->is_optional = true;
-        IrExpr *value = check_control_expr(checker, column, make_column(checker, column->name.span, field));
+        IrExpr *value =
+            check_control_expr(checker, column, make_column(checker, column->name.span, field));
         add_to_row(checker, &row, column->name, add_column(checker, column->name.text, value));
     }
     checker->flow->row = row;
@@ -85,13 +90,17 @@ void apply_control_to_row(Checker *checker, const Module *control, Span span)
         size_t place = column->field > 0 ? (size_t)column->field - 1 : index;
         const Meaning *source = column->field > 0 ? NULL : scope_find(row, name);
         source = source || place >= row.count ? source : &row.items[place];
-        IrExpr *field = source ? convert(checker, source->value, TYPE(TEXT), CONVERT_BY_CAST) : make_null(checker, TYPE(TEXT), span);
+        IrExpr *field = source ? convert(checker, source->value, TYPE(TEXT), CONVERT_BY_CAST)
+                               : make_null(checker, TYPE(TEXT), span);
         if (source)
             source->value->column->definition->is_optional = false;
         if (column->first > 0)
-            field = refuse(checker, span, "the control file has positions, so it must come straight after fixed(...) with no schema");
+            field = refuse(checker, span,
+                           "the control file has positions, so it must come straight after "
+                           "fixed(...) with no schema");
         else if (!source && !column->is_generated && !checker->flow->is_row_unknown)
-            field = refuse(checker, name.span, "'%s' takes field %zu, but the row has %zu", name.text, place + 1, row.count);
+            field = refuse(checker, name.span, "'%s' takes field %zu, but the row has %zu",
+                           name.text, place + 1, row.count);
         LIST_PUSH(checker->arena, fields, field);
     }
     apply_control(checker, control, fields);

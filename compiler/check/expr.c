@@ -6,7 +6,7 @@
 IrExprList check_exprs(Checker *checker, ExprList exprs)
 {
     IrExprList values = {0};
-    LIST_EACH(expr, exprs)
+    LIST_EACH (expr, exprs)
         LIST_PUSH(checker->arena, values, check_expr(checker, *expr));
     return values;
 }
@@ -14,14 +14,16 @@ IrExprList check_exprs(Checker *checker, ExprList exprs)
 IrExpr *check_condition(Checker *checker, const Expr *expr)
 {
     IrExpr *value = check_expr(checker, expr);
-    if (is_invalid(value) || value->type.kind == TYPE_BOOL || value->type.kind == TYPE_NULL || value->is_literal)
+    if (is_invalid(value) || value->type.kind == TYPE_BOOL || value->type.kind == TYPE_NULL ||
+        value->is_literal)
         return convert(checker, value, TYPE(BOOL), CONVERT_IMPLICITLY);
-    return refuse(checker, expr->span, "expected a condition, found %s", name_of_type(checker, value->type));
+    return refuse(checker, expr->span, "expected a condition, found %s",
+                  name_of_type(checker, value->type));
 }
 
 static void offer_scope(Suggestion *suggestion, Scope scope)
 {
-    LIST_EACH(meaning, scope)
+    LIST_EACH (meaning, scope)
         suggestion_offer(suggestion, meaning->name.text);
 }
 
@@ -33,11 +35,12 @@ static Scope visible_row(const Checker *checker)
 static IrExpr *refuse_name(Checker *checker, Name name)
 {
     Scope row = visible_row(checker);
-    if ((checker->flow && !checker->hides_row && checker->flow->is_row_unknown) || checker->lacks_import ||
-        find_declaration(checker, name, STATEMENT_INVALID))
+    if ((checker->flow && !checker->hides_row && checker->flow->is_row_unknown) ||
+        checker->lacks_import || find_declaration(checker, name, STATEMENT_INVALID))
         return make_invalid(checker, name.span);
     if (checker->in_control)
-        return refuse(checker, name.span, "a control file's expression may name only its own column, '%s'",
+        return refuse(checker, name.span,
+                      "a control file's expression may name only its own column, '%s'",
                       checker->arguments.items[0].name.text);
     Suggestion suggestion = {.wanted = name.key};
     offer_scope(&suggestion, row);
@@ -46,7 +49,10 @@ static IrExpr *refuse_name(Checker *checker, Name name)
     const char *advice = suggestion_text(checker->compilation, &suggestion);
     if (!*advice && *span_text(name.span).data == '"')
         advice = "; a text is written in single quotes";
-    return refuse(checker, name.span, "there is no %s '%s'%s", row.count > 0 ? "column" : checker->hides_row ? "argument or param" : "param",
+    return refuse(checker, name.span, "there is no %s '%s'%s",
+                  row.count > 0        ? "column"
+                  : checker->hides_row ? "argument or param"
+                                       : "param",
                   name.text, advice);
 }
 
@@ -57,14 +63,16 @@ Meaning *find_column(Checker *checker, Name name)
         return meaning;
     Suggestion suggestion = {.wanted = name.key};
     offer_scope(&suggestion, checker->flow->row);
-    refuse(checker, name.span, "there is no column '%s'%s", name.text, suggestion_text(checker->compilation, &suggestion));
+    refuse(checker, name.span, "there is no column '%s'%s", name.text,
+           suggestion_text(checker->compilation, &suggestion));
     return NULL;
 }
 
 static bool require_row(Checker *checker, Span span)
 {
     if (!checker->flow)
-        report_error(checker->compilation, visible_span(checker, span), "this needs a row, so it works only in a stage of a flow");
+        report_error(checker->compilation, visible_span(checker, span),
+                     "this needs a row, so it works only in a stage of a flow");
     return checker->flow != NULL;
 }
 
@@ -81,13 +89,15 @@ static IrExpr *check_name(Checker *checker, Name name)
     if (checker->in_library && name_is(name, "_in_control_file"))
         return make_bool(checker, name.span, checker->in_control);
     if (checker->in_library && name_is(name, "_in_row"))
-        return require_row(checker, name.span) ? make_bool(checker, name.span, true) : make_invalid(checker, name.span);
+        return require_row(checker, name.span) ? make_bool(checker, name.span, true)
+                                               : make_invalid(checker, name.span);
     const Meaning *column = scope_find(visible_row(checker), name);
     const Meaning *other = scope_find(checker->arguments, name);
     if (!other && !checker->in_control)
         other = scope_find(checker->params, name);
     if (column && other)
-        return refuse(checker, name.span, "'%s' is both a column and a param; rename one of them", name.text);
+        return refuse(checker, name.span, "'%s' is both a column and a param; rename one of them",
+                      name.text);
     if (column)
         column->value->column->definition->is_optional = false;
     if (column || other)
@@ -104,7 +114,8 @@ static IrExpr *check_row_number(Checker *checker, Span span)
     if (!flow->row_number) {
         flow->row_number = add_carry(checker, ETL_CARRY_NUMBER, visible_span(checker, span), NULL);
         IrNode **start = &flow->chain->nodes.items[flow->stage_start];
-        memmove((void *)(start + 1), (void *)start, (flow->chain->nodes.count - 1 - flow->stage_start) * sizeof(IrNode *));
+        memmove((void *)(start + 1), (void *)start,
+                (flow->chain->nodes.count - 1 - flow->stage_start) * sizeof(IrNode *));
         *start = flow->row_number->definition;
     }
     return make_column(checker, span, flow->row_number);
@@ -117,8 +128,10 @@ static IrExpr *check_lag(Checker *checker, Span span, IrExpr *operand)
     for (size_t index = 0; index < count && operand->summary.oldest_local != SIZE_MAX; index++)
         LIST_PUSH(checker->arena, checker->locals, checker->locals.items[index]);
     operand = close_locals(checker, count, operand);
-    IrColumn *from = operand->kind == IR_COLUMN ? operand->column : add_column(checker, "lag", operand);
-    return make_column(checker, span, add_carry(checker, ETL_CARRY_LAG, visible_span(checker, span), from));
+    IrColumn *from =
+        operand->kind == IR_COLUMN ? operand->column : add_column(checker, "lag", operand);
+    return make_column(checker, span,
+                       add_carry(checker, ETL_CARRY_LAG, visible_span(checker, span), from));
 }
 
 static IrExpr *check_call(Checker *checker, const Expr *expr)
@@ -128,7 +141,8 @@ static IrExpr *check_call(Checker *checker, const Expr *expr)
     bool is_number = name_is(name, "row_number");
     bool is_lag = name_is(name, "lag");
     if (name_is(name, "coalesce") && arguments.count > 0)
-        return make(checker, IR_COALESCE, unify(checker, arguments, "the arguments of coalesce"), expr->span, arguments);
+        return make(checker, IR_COALESCE, unify(checker, arguments, "the arguments of coalesce"),
+                    expr->span, arguments);
     if (!is_number && !is_lag && !name_is(name, "try") && !name_is(name, "coalesce"))
         return call_function(checker, name, expr->span, arguments);
     if (arguments.count != !is_number)
@@ -137,7 +151,8 @@ static IrExpr *check_call(Checker *checker, const Expr *expr)
         return make(checker, IR_TRY, arguments.items[0]->type, expr->span, arguments);
     if (!require_row(checker, expr->span))
         return make_invalid(checker, expr->span);
-    return is_number ? check_row_number(checker, expr->span) : check_lag(checker, expr->span, arguments.items[0]);
+    return is_number ? check_row_number(checker, expr->span)
+                     : check_lag(checker, expr->span, arguments.items[0]);
 }
 
 static IrExpr *check_cast(Checker *checker, const Expr *expr)
@@ -146,7 +161,9 @@ static IrExpr *check_cast(Checker *checker, const Expr *expr)
     Type type = resolve_type(checker, expr->type);
     if (!expr->format)
         return retyped(checker, convert(checker, value, type, CONVERT_BY_CAST), type);
-    Style style = {.format = convert(checker, check_expr(checker, expr->format), TYPE(TEXT), CONVERT_IMPLICITLY), .field = ETL_NONE};
+    Style style = {.format = convert(checker, check_expr(checker, expr->format), TYPE(TEXT),
+                                     CONVERT_IMPLICITLY),
+                   .field = ETL_NONE};
     if (type.kind == TYPE_TEXT)
         return convert(checker, write_text(checker, value, style), type, CONVERT_BY_CAST);
     if (value->type.kind != TYPE_TEXT && value->type.kind != TYPE_NULL && !is_invalid(value))
@@ -164,7 +181,11 @@ static IrExpr *check_literal(Checker *checker, const Expr *expr)
 static IrExpr *check_number(Checker *checker, const Expr *expr)
 {
     IrExpr *value = number_constant(checker, expr->span, expr->text);
-    return value ? value : refuse(checker, expr->span, "the number is out of range: a decimal has at most %d digits, and a float is from 5e-324 to 1.8e308", ETL_DECIMAL_DIGITS);
+    return value ? value
+                 : refuse(checker, expr->span,
+                          "the number is out of range: a decimal has at most %d digits, and a "
+                          "float is from 5e-324 to 1.8e308",
+                          ETL_DECIMAL_DIGITS);
 }
 
 IrExpr *check_expr(Checker *checker, const Expr *expr)
@@ -182,9 +203,11 @@ IrExpr *check_expr(Checker *checker, const Expr *expr)
     case EXPR_TEXT:
         return check_literal(checker, expr);
     case EXPR_TYPED_TEXT:
-        return convert(checker, check_literal(checker, expr->operands.items[0]), resolve_type(checker, expr->type), CONVERT_IMPLICITLY);
+        return convert(checker, check_literal(checker, expr->operands.items[0]),
+                       resolve_type(checker, expr->type), CONVERT_IMPLICITLY);
     case EXPR_INTERVAL:
-        return refuse(checker, expr->span, "an interval can only be added to, or taken from, a date or a time");
+        return refuse(checker, expr->span,
+                      "an interval can only be added to, or taken from, a date or a time");
     case EXPR_NAME:
         return check_name(checker, expr->name);
     case EXPR_CALL:
@@ -195,7 +218,8 @@ IrExpr *check_expr(Checker *checker, const Expr *expr)
     case EXPR_OR:
         return check_logic(checker, expr);
     case EXPR_IS_NULL:
-        return make(checker, IR_IS_NULL, TYPE(BOOL), expr->span, check_exprs(checker, expr->operands));
+        return make(checker, IR_IS_NULL, TYPE(BOOL), expr->span,
+                    check_exprs(checker, expr->operands));
     case EXPR_IN:
         return check_in(checker, expr);
     case EXPR_BETWEEN:
@@ -207,7 +231,8 @@ IrExpr *check_expr(Checker *checker, const Expr *expr)
     case EXPR_GROUP:
         return check_expr(checker, expr->operands.items[0]);
     case EXPR_LIST:
-        return refuse(checker, expr->span, "a list can only be the value of an option that takes one");
+        return refuse(checker, expr->span,
+                      "a list can only be the value of an option that takes one");
     }
     return make_invalid(checker, expr->span);
 }

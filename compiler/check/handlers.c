@@ -7,26 +7,35 @@ static IrExpr *values_record(Checker *checker, IrExprList values, IrExpr *line)
     Span span = line->span;
     IrExpr *row = CALL("-", span, line, make_int(checker, span, 1));
     IrExpr *record = NULL;
-    LIST_EACH(column, values) {
+    LIST_EACH (column, values) {
         IrExpr *cell = make(checker, IR_CHOOSE, (*column)->type, span, (*column)->operands);
         if (is_invalid(cell))
             return cell;
         cell->operands.items[0] = row;
         ir_summarise(cell);
         cell = CALL("_csv_field", span, convert(checker, cell, TYPE(TEXT), CONVERT_BY_CAST));
-        cell = CALL("nvl", span, make(checker, IR_TRY, TYPE(TEXT), span, OPERANDS(cell)), make_text(checker, span, ""));
+        cell = CALL("nvl", span, make(checker, IR_TRY, TYPE(TEXT), span, OPERANDS(cell)),
+                    make_text(checker, span, ""));
         record = record ? CALL("concat", span, record, make_text(checker, span, ","), cell) : cell;
     }
     return record;
 }
 
-static void add_reject_column(Checker *checker, const char *name, Type type, size_t offset, Span span)
+static void add_reject_column(Checker *checker, const char *name, Type type, size_t offset,
+                              Span span)
 {
     FlowState *flow = checker->flow;
-    IrExpr *value = ir_make(checker->arena, (IrExpr){.kind = IR_INPUT, .type = type, .span = span, .index = (int32_t)offset, .may_be_null = true});
+    IrExpr *value = ir_make(checker->arena, (IrExpr){.kind = IR_INPUT,
+                                                     .type = type,
+                                                     .span = span,
+                                                     .index = (int32_t)offset,
+                                                     .may_be_null = true});
     if (offset == offsetof(EtlRejectRow, record) && flow->values.count > 0)
-        value = values_record(checker, flow->values, scope_find(flow->row, name_from_string(checker->compilation, "line", span))->value);
-    add_to_row(checker, &flow->row, name_from_string(checker->compilation, name, span), add_column(checker, name, value));
+        value = values_record(
+            checker, flow->values,
+            scope_find(flow->row, name_from_string(checker->compilation, "line", span))->value);
+    add_to_row(checker, &flow->row, name_from_string(checker->compilation, name, span),
+               add_column(checker, name, value));
 }
 
 static void write_rejects(Checker *checker, const Endpoint *sink, IrHandler *handler)
@@ -34,7 +43,8 @@ static void write_rejects(Checker *checker, const Endpoint *sink, IrHandler *han
     FlowState *main = checker->flow;
     FlowState rejects = {.flow = main->flow, .chain = &handler->rejects, .values = main->values};
     checker->flow = &rejects;
-#define ADD_COLUMN(name, kind) add_reject_column(checker, #name, TYPE(kind), offsetof(EtlRejectRow, name), sink->span);
+#define ADD_COLUMN(name, kind) \
+    add_reject_column(checker, #name, TYPE(kind), offsetof(EtlRejectRow, name), sink->span);
     ETL_REJECT_COLUMNS(ADD_COLUMN)
 #undef ADD_COLUMN
     handler->plan.sink = check_sink(checker, sink);
@@ -45,20 +55,23 @@ static void write_rejects(Checker *checker, const Endpoint *sink, IrHandler *han
 /* A field that is kept as NULL must fail once only, so its spelling now comes from its value. */
 static void keep_errors(Checker *checker, IrHandler *handler, Span span)
 {
-    LIST_EACH(node, checker->flow->chain->nodes) {
+    LIST_EACH (node, checker->flow->chain->nodes) {
         IrColumn *column = (*node)->column;
         if ((*node)->handler || !(*node)->is_value)
             continue;
         (*node)->handler = handler;
         if (column->spelling)
-            column->spelling->definition->expr = convert(checker, make_column(checker, span, column), TYPE(TEXT), CONVERT_BY_CAST);
+            column->spelling->definition->expr =
+                convert(checker, make_column(checker, span, column), TYPE(TEXT), CONVERT_BY_CAST);
     }
     IrExpr *number = make_int(checker, span, handler->index);
     static const char *const names[] = {"error_count", "error_fields", "error_text"};
-    IrExpr *values[] = {CALL("_kept_count", span, number), CALL("_kept_list", span, number, make_bool(checker, span, false)),
+    IrExpr *values[] = {CALL("_kept_count", span, number),
+                        CALL("_kept_list", span, number, make_bool(checker, span, false)),
                         CALL("_kept_list", span, number, make_bool(checker, span, true))};
     for (size_t index = 0; index < ETL_COUNT(names); index++)
-        add_to_row(checker, &checker->flow->row, name_from_string(checker->compilation, names[index], span),
+        add_to_row(checker, &checker->flow->row,
+                   name_from_string(checker->compilation, names[index], span),
                    add_column(checker, names[index], values[index]));
 }
 
@@ -68,24 +81,32 @@ static int32_t check_limit(Checker *checker, const Stage *stage)
         return checker->program->variable_count++;
     FlowState *flow = checker->flow;
     checker->flow = NULL;
-    IrExpr *limit = convert(checker, check_expr(checker, stage->value), stage->is_percent ? TYPE(FLOAT) : TYPE(INT), CONVERT_IMPLICITLY);
+    IrExpr *limit = convert(checker, check_expr(checker, stage->value),
+                            stage->is_percent ? TYPE(FLOAT) : TYPE(INT), CONVERT_IMPLICITLY);
     checker->flow = flow;
-    return assign_variable(checker, ETL_NONE, "limit", CALL(stage->is_percent ? "_percent" : "_count", limit->span, limit))->index;
+    return assign_variable(checker, ETL_NONE, "limit",
+                           CALL(stage->is_percent ? "_percent" : "_count", limit->span, limit))
+        ->index;
 }
 
 /* What `keep` cannot take, such as a failed check, is left for a later handler. */
 void check_handler(Checker *checker, const Stage *stage)
 {
     IrFlow *flow = checker->flow->flow;
-    IrHandler *handler = ARENA_NEW(checker->arena, IrHandler, .index = (int32_t)flow->handlers.count);
-    handler->plan = (EtlHandler){.handling = stage->keeps ? ETL_HANDLE_KEEP : stage->endpoint ? ETL_HANDLE_INTO : ETL_HANDLE_SKIP,
-                                 .limit = check_limit(checker, stage), .is_percent = stage->is_percent, .sink = ETL_NONE};
+    IrHandler *handler =
+        ARENA_NEW(checker->arena, IrHandler, .index = (int32_t)flow->handlers.count);
+    handler->plan = (EtlHandler){.handling = stage->keeps      ? ETL_HANDLE_KEEP
+                                             : stage->endpoint ? ETL_HANDLE_INTO
+                                                               : ETL_HANDLE_SKIP,
+                                 .limit = check_limit(checker, stage),
+                                 .is_percent = stage->is_percent,
+                                 .sink = ETL_NONE};
     LIST_PUSH(checker->arena, flow->handlers, handler);
     if (stage->keeps) {
         keep_errors(checker, handler, stage->span);
         return;
     }
-    LIST_EACH(node, flow->chain.nodes)
+    LIST_EACH (node, flow->chain.nodes)
         (*node)->handler = (*node)->handler ? (*node)->handler : handler;
     flow->source_handler = flow->source_handler ? flow->source_handler : handler;
     if (stage->endpoint)

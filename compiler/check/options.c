@@ -37,22 +37,28 @@ bool find_connector(Checker *checker, Name name, bool is_sink, EtlConnector *con
     if (!is_sink && !suggestion.best)
         refuse_unknown(checker, name, STATEMENT_STREAM, "source or stream");
     else
-        refuse(checker, name.span, "there is no %s '%s'%s", is_sink ? "sink" : "source", name.text, suggestion_text(checker->compilation, &suggestion));
+        refuse(checker, name.span, "there is no %s '%s'%s", is_sink ? "sink" : "source", name.text,
+               suggestion_text(checker->compilation, &suggestion));
     return false;
 }
 
-void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, EtlOption option, IrExpr *value)
+void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, EtlOption option,
+                IrExpr *value)
 {
     const OptionRow *row = &option_rows[option];
-    const Declaration *check = find_declaration(checker, name_from_string(checker->compilation, row->check, value->span), STATEMENT_FUNCTION);
+    const Declaration *check =
+        find_declaration(checker, name_from_string(checker->compilation, row->check, value->span),
+                         STATEMENT_FUNCTION);
     value = convert(checker, value, check->parameters.items[0], CONVERT_IMPLICITLY);
     IrExpr *checked = CALL(row->check, value->span, value);
-    IrExpr *variable = assign_variable(checker, endpoint->plan.options + (int32_t)option, row->name, checked);
+    IrExpr *variable =
+        assign_variable(checker, endpoint->plan.options + (int32_t)option, row->name, checked);
     bool is_same = value->kind == IR_CONSTANT && value->type.kind == checked->type.kind;
     options->values[option] = is_same ? value : variable;
 }
 
-static void check_named(Checker *checker, const Binding *argument, const IrEndpoint *endpoint, Options *options)
+static void check_named(Checker *checker, const Binding *argument, const IrEndpoint *endpoint,
+                        Options *options)
 {
     Suggestion suggestion = {.wanted = argument->name.key};
     const char *all = "";
@@ -85,7 +91,7 @@ Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endp
     EtlOption last = is_range ? ETL_OPTION_LAST : ETL_OPTION_PATH;
     FlowState *flow = checker->flow;
     checker->flow = NULL;
-    LIST_EACH(argument, syntax->arguments) {
+    LIST_EACH (argument, syntax->arguments) {
         if (argument->name.text)
             check_named(checker, argument, endpoint, &options);
         else if (next <= last)
@@ -95,7 +101,9 @@ Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endp
     }
     checker->flow = flow;
     if (next <= last)
-        refuse(checker, syntax->name.span, is_range ? "expected %s(first, last)" : "expected a path, as in %s('file')", syntax->name.key);
+        refuse(checker, syntax->name.span,
+               is_range ? "expected %s(first, last)" : "expected a path, as in %s('file')",
+               syntax->name.key);
     return options;
 }
 

@@ -15,7 +15,7 @@ static Builtin *declare_builtin(Checker *checker, const Statement *statement)
     static const char *const words[] = {TRAITS(AS_WORD)};
 #undef AS_WORD
     Builtin *builtin = ARENA_NEW(checker->arena, Builtin, .symbol = statement->value->text.data);
-    LIST_EACH(name, statement->traits) {
+    LIST_EACH (name, statement->traits) {
         Trait trait = 0;
         while (trait < TRAIT_COUNT && !name_is(*name, words[trait]))
             trait++;
@@ -30,8 +30,9 @@ static Builtin *declare_builtin(Checker *checker, const Statement *statement)
 static bool clashes(const Declaration *earlier, const Declaration *later)
 {
     const Statement *statement = earlier->statement;
-    if (statement->name.key != later->statement->name.key || statement->kind != later->statement->kind ||
-        statement->name.span.source->is_library || statement->kind == STATEMENT_INVALID)
+    if (statement->name.key != later->statement->name.key ||
+        statement->kind != later->statement->kind || statement->name.span.source->is_library ||
+        statement->kind == STATEMENT_INVALID)
         return false;
     bool are_alike = earlier->parameters.count == later->parameters.count;
     for (size_t index = 0; are_alike && index < later->parameters.count; index++)
@@ -43,21 +44,27 @@ static void check_own_declaration(Checker *checker, Declaration *declaration)
 {
     const Statement *statement = declaration->statement;
     if (statement->kind == STATEMENT_BUILTIN || statement->repeats_last)
-        declaration->is_broken = is_invalid(refuse(checker, statement->span, "only the standard library can declare this"));
-    LIST_EACH(earlier, checker->declarations)
+        declaration->is_broken = is_invalid(
+            refuse(checker, statement->span, "only the standard library can declare this"));
+    LIST_EACH (earlier, checker->declarations)
         if (clashes(*earlier, declaration))
-            refuse(checker, statement->name.span, "'%s' is already declared at %s", statement->name.text,
+            refuse(checker, statement->name.span, "'%s' is already declared at %s",
+                   statement->name.text,
                    span_place(checker->compilation, (*earlier)->statement->name.span));
-    for (size_t index = 0; statement->kind != STATEMENT_SCHEMA && index < statement->columns.count; index++)
+    for (size_t index = 0; statement->kind != STATEMENT_SCHEMA && index < statement->columns.count;
+         index++)
         for (size_t earlier = 0; earlier < index; earlier++)
-            if (statement->columns.items[earlier].name.key == statement->columns.items[index].name.key)
-                refuse(checker, statement->columns.items[index].name.span, "there is already an argument of this name");
+            if (statement->columns.items[earlier].name.key ==
+                statement->columns.items[index].name.key)
+                refuse(checker, statement->columns.items[index].name.span,
+                       "there is already an argument of this name");
 }
 
 static void declare(Checker *checker, const Statement *statement, bool is_control)
 {
-    Declaration *declaration = ARENA_NEW(checker->arena, Declaration, .statement = statement, .is_control = is_control);
-    LIST_EACH(column, statement->columns) {
+    Declaration *declaration =
+        ARENA_NEW(checker->arena, Declaration, .statement = statement, .is_control = is_control);
+    LIST_EACH (column, statement->columns) {
         Type type = resolve_type(checker, column->type);
         declaration->is_broken |= type.kind == TYPE_INVALID;
         LIST_PUSH(checker->arena, declaration->parameters, type);
@@ -76,7 +83,7 @@ static bool is_first_import(Checker *checker, const char *path)
     char real[PATH_MAX];
     if (!realpath(path, real))
         return true;
-    LIST_EACH(earlier, checker->imported)
+    LIST_EACH (earlier, checker->imported)
         if (strcmp(*earlier, real) == 0)
             return false;
     LIST_PUSH(checker->arena, checker->imported, arena_format(checker->arena, "%s", real));
@@ -90,9 +97,12 @@ static void import(Checker *checker, const Expr *path, StatementList *ordered)
     const char *found = source_relative(checker->compilation, path->span.source, path->text.data);
     if (!is_first_import(checker, found))
         return;
-    const Source *source = checker->depth < NESTING_LIMIT ? source_read(checker->compilation, found, path->span) : NULL;
+    const Source *source = checker->depth < NESTING_LIMIT
+                               ? source_read(checker->compilation, found, path->span)
+                               : NULL;
     if (checker->depth >= NESTING_LIMIT)
-        refuse(checker, path->span, "imports are nested deeper than the limit of %d levels", NESTING_LIMIT);
+        refuse(checker, path->span, "imports are nested deeper than the limit of %d levels",
+               NESTING_LIMIT);
     checker->lacks_import |= !source;
     checker->depth++;
     if (source)
@@ -105,7 +115,7 @@ static void import(Checker *checker, const Expr *path, StatementList *ordered)
 static void gather(Checker *checker, const Source *source, bool is_main, StatementList *ordered)
 {
     const Module *module = parse(checker->compilation, source, PARSE_PROGRAM);
-    LIST_EACH(statement, module->statements) {
+    LIST_EACH (statement, module->statements) {
         if (statement->kind == STATEMENT_IMPORT)
             import(checker, statement->value, ordered);
         else if (statement->kind != STATEMENT_PARAM && statement->name.text)
@@ -119,17 +129,20 @@ static void load_library(Checker *checker, const char *name, EtlText text, bool 
 {
     const Source *source = source_from_text(checker->compilation, name, text, true);
     const Module *module = parse(checker->compilation, source, PARSE_PROGRAM);
-    LIST_EACH(statement, module->statements)
+    LIST_EACH (statement, module->statements)
         declare(checker, statement, is_control);
 }
 
 static void check_param_name(Checker *checker, Name name)
 {
-    static const char *const options[] = {"help", "threads", "log", "log_file", "memory", "temp_dir", "shard",
-                                          "resume", "restart", "dry_run", "report"};
+    static const char *const options[] = {"help",    "threads",  "log",   "log_file",
+                                          "memory",  "temp_dir", "shard", "resume",
+                                          "restart", "dry_run",  "report"};
     for (size_t index = 0; index < ETL_COUNT(options); index++)
         if (name_is(name, options[index]))
-            refuse(checker, name.span, "'%s' is reserved for an option of every program; choose another name", name.text);
+            refuse(checker, name.span,
+                   "'%s' is reserved for an option of every program; choose another name",
+                   name.text);
     if (scope_find(checker->params, name))
         refuse(checker, name.span, "there is already a param '%s'", name.text);
 }
@@ -142,14 +155,20 @@ static void check_param(Checker *checker, const Statement *statement)
     check_param_name(checker, name);
     Type type = resolve_type(checker, statement->type);
     EtlParam param = {name.text, name_of_type(checker, type), NULL, program->variable_count++};
-    IrExpr *text = ir_make(checker->arena, (IrExpr){.kind = IR_VARIABLE, .type = TYPE(TEXT), .span = name.span, .index = param.argument});
-    IrExpr *value = assign_variable(checker, ETL_NONE, name.text, convert(checker, text, type, CONVERT_EXACTLY));
+    IrExpr *text = ir_make(checker->arena, (IrExpr){.kind = IR_VARIABLE,
+                                                    .type = TYPE(TEXT),
+                                                    .span = name.span,
+                                                    .index = param.argument});
+    IrExpr *value = assign_variable(checker, ETL_NONE, name.text,
+                                    convert(checker, text, type, CONVERT_EXACTLY));
     program->statements.items[program->statements.count - 1].is_usage = true;
     if (statement->value) {
         EtlText source = span_text(statement->value->span);
         param.default_source = arena_text(checker->arena, source.data, source.length).data;
-        IrExpr *fallback = convert(checker, check_expr(checker, statement->value), type, CONVERT_IMPLICITLY);
-        assign_variable(checker, value->index, name.text, make(checker, IR_COALESCE, type, name.span, OPERANDS(value, fallback)));
+        IrExpr *fallback =
+            convert(checker, check_expr(checker, statement->value), type, CONVERT_IMPLICITLY);
+        assign_variable(checker, value->index, name.text,
+                        make(checker, IR_COALESCE, type, name.span, OPERANDS(value, fallback)));
     }
     LIST_PUSH(checker->arena, program->params, param);
     LIST_PUSH(checker->arena, checker->params, (Meaning){name, value});
@@ -159,14 +178,19 @@ static void check_echo(Checker *checker, const Expr *expr)
 {
     Span span = expr->span;
     IrExpr *text = convert(checker, check_expr(checker, expr), TYPE(PRINTED), CONVERT_IMPLICITLY);
-    IrExpr *line = CALL("concat", span, CALL("nvl", span, text, make_text(checker, span, "NULL")), make_text(checker, span, "\n"));
-    LIST_PUSH(checker->arena, checker->program->statements, (IrStatement){.expr = CALL("_echo", span, line), .variable = ETL_NONE, .span = span});
+    IrExpr *line = CALL("concat", span, CALL("nvl", span, text, make_text(checker, span, "NULL")),
+                        make_text(checker, span, "\n"));
+    LIST_PUSH(checker->arena, checker->program->statements,
+              (IrStatement){.expr = CALL("_echo", span, line), .variable = ETL_NONE, .span = span});
 }
 
 static Checker start_checker(Compilation *compilation, Evaluator *evaluate)
 {
-    Checker checker = {.compilation = compilation, .arena = &compilation->arena, .evaluate = evaluate,
-                       .program = ARENA_NEW(&compilation->arena, IrProgram, .compilation = compilation)};
+    Checker checker = {.compilation = compilation,
+                       .arena = &compilation->arena,
+                       .evaluate = evaluate,
+                       .program =
+                           ARENA_NEW(&compilation->arena, IrProgram, .compilation = compilation)};
     load_library(&checker, "library.etl", embedded_library(), false);
     load_library(&checker, "control.etl", embedded_control(), true);
     return checker;
@@ -178,25 +202,29 @@ IrProgram *check_program(Compilation *compilation, const Source *source, Evaluat
     StatementList ordered = {0};
     is_first_import(&checker, source->path);
     gather(&checker, source, true, &ordered);
-    LIST_EACH(statement, ordered)
+    LIST_EACH (statement, ordered)
         if ((*statement)->kind == STATEMENT_PARAM)
             check_param(&checker, *statement);
-    LIST_EACH(declaration, checker.declarations)
-        if ((*declaration)->statement->kind == STATEMENT_FUNCTION && !(*declaration)->statement->span.source->is_library)
+    LIST_EACH (declaration, checker.declarations)
+        if ((*declaration)->statement->kind == STATEMENT_FUNCTION &&
+            !(*declaration)->statement->span.source->is_library)
             check_function(&checker, *declaration);
-    LIST_EACH(statement, ordered) {
+    LIST_EACH (statement, ordered) {
         if ((*statement)->kind == STATEMENT_ECHO)
             check_echo(&checker, (*statement)->value);
         if ((*statement)->kind == STATEMENT_FLOW)
-            LIST_PUSH(checker.arena, checker.program->statements, (IrStatement){.flow = check_flow(&checker, (*statement)->flow)});
+            LIST_PUSH(checker.arena, checker.program->statements,
+                      (IrStatement){.flow = check_flow(&checker, (*statement)->flow)});
     }
-    LIST_EACH(declaration, checker.declarations)
-        if ((*declaration)->statement->kind == STATEMENT_STREAM && (*declaration)->statement->span.source == source)
+    LIST_EACH (declaration, checker.declarations)
+        if ((*declaration)->statement->kind == STATEMENT_STREAM &&
+            (*declaration)->statement->span.source == source)
             check_unused_stream(&checker, *declaration);
     return checker.program;
 }
 
-IrProgram *check_lone_expression(Compilation *compilation, const Source *source, Evaluator *evaluate)
+IrProgram *check_lone_expression(Compilation *compilation, const Source *source,
+                                 Evaluator *evaluate)
 {
     Checker checker = start_checker(compilation, evaluate);
     const Module *module = parse(compilation, source, PARSE_EXPRESSION);

@@ -5,24 +5,30 @@
 
 static IrExpr *range_value(Checker *checker, Span span)
 {
-    return ir_make(checker->arena, (IrExpr){.kind = IR_INPUT, .type = TYPE(INT), .span = span, .index = offsetof(EtlRangeRow, value)});
+    return ir_make(checker->arena, (IrExpr){.kind = IR_INPUT,
+                                            .type = TYPE(INT),
+                                            .span = span,
+                                            .index = offsetof(EtlRangeRow, value)});
 }
 
 static void name_source(Checker *checker, const char *name)
 {
-    LIST_PUSH(checker->arena, checker->flow->flow->source.columns, (EtlColumn){.name = name, .kind = ETL_INT});
+    LIST_PUSH(checker->arena, checker->flow->flow->source.columns,
+              (EtlColumn){.name = name, .kind = ETL_INT});
 }
 
 static void check_range(Checker *checker, const Endpoint *syntax)
 {
     name_source(checker, "range");
     if (syntax->aliases.count != 1 || syntax->columns.count > 0) {
-        refuse(checker, syntax->span, "a range needs one name for its column, as in range(1, 10) as n");
+        refuse(checker, syntax->span,
+               "a range needs one name for its column, as in range(1, 10) as n");
         checker->flow->is_row_unknown = true;
         return;
     }
     Name name = syntax->aliases.items[0];
-    add_to_row(checker, &checker->flow->row, name, add_column(checker, name.text, range_value(checker, syntax->span)));
+    add_to_row(checker, &checker->flow->row, name,
+               add_column(checker, name.text, range_value(checker, syntax->span)));
 }
 
 static IrExpr *check_values_column(Checker *checker, const Endpoint *syntax, size_t column)
@@ -31,13 +37,15 @@ static IrExpr *check_values_column(Checker *checker, const Endpoint *syntax, siz
     IrExprList operands = {0};
     LIST_PUSH(checker->arena, operands, range_value(checker, syntax->span));
     checker->flow = NULL;
-    LIST_EACH(row, syntax->rows)
+    LIST_EACH (row, syntax->rows)
         LIST_PUSH(checker->arena, operands,
                   (*row)->operands.count == syntax->aliases.count
                       ? check_expr(checker, (*row)->operands.items[column])
-                      : refuse(checker, (*row)->span, "expected %zu values, found %zu", syntax->aliases.count, (*row)->operands.count));
+                      : refuse(checker, (*row)->span, "expected %zu values, found %zu",
+                               syntax->aliases.count, (*row)->operands.count));
     checker->flow = flow;
-    Type type = unify(checker, (IrExprList){operands.items + 1, operands.count - 1}, "the values of a column");
+    Type type = unify(checker, (IrExprList){operands.items + 1, operands.count - 1},
+                      "the values of a column");
     return make(checker, IR_CHOOSE, type, syntax->span, operands);
 }
 
@@ -50,11 +58,13 @@ static void check_values(Checker *checker, const Endpoint *syntax)
     name_source(checker, "values");
     Options options = check_options(checker, NULL, source);
     set_option(checker, source, &options, ETL_OPTION_FIRST, make_int(checker, syntax->span, 0));
-    set_option(checker, source, &options, ETL_OPTION_LAST, make_int(checker, syntax->span, (int64_t)syntax->rows.count - 1));
+    set_option(checker, source, &options, ETL_OPTION_LAST,
+               make_int(checker, syntax->span, (int64_t)syntax->rows.count - 1));
     for (size_t column = 0; column < syntax->aliases.count; column++) {
         Name name = syntax->aliases.items[column];
         LIST_PUSH(checker->arena, flow->values, check_values_column(checker, syntax, column));
-        add_to_row(checker, &flow->row, name, add_column(checker, name.text, flow->values.items[column]));
+        add_to_row(checker, &flow->row, name,
+                   add_column(checker, name.text, flow->values.items[column]));
     }
 }
 
@@ -62,24 +72,32 @@ static void check_values(Checker *checker, const Endpoint *syntax)
 static const EtlValue *options_now(Checker *checker, const IrEndpoint *source)
 {
     IrStatementList assignments = {0};
-    LIST_EACH(statement, checker->program->statements)
+    LIST_EACH (statement, checker->program->statements)
         if (statement->expr && statement->variable != ETL_NONE && !is_invalid(statement->expr))
             LIST_PUSH(checker->arena, assignments, *statement);
-    return checker->evaluate(checker->program, assignments, checker->program->variable_count).variables + source->plan.options;
+    return checker->evaluate(checker->program, assignments, checker->program->variable_count)
+               .variables +
+           source->plan.options;
 }
 
 /* A column with no name, such as a data frame's index, is named after its place. */
 static Column header_column(Checker *checker, const char *name, size_t place, Span span)
 {
-    Column column = {.name = name_from_string(checker->compilation, *name ? name : arena_format(checker->arena, "column%zu", place), span)};
+    Column column = {.name = name_from_string(
+                         checker->compilation,
+                         *name ? name : arena_format(checker->arena, "column%zu", place), span)};
     const char *digits = arena_format(checker->arena, "%zu", place);
     if (!*name)
         LIST_PUSH(checker->arena, column.attributes,
-                  (Attribute){ATTRIBUTE_MAP, span, ARENA_NEW(checker->arena, Expr, .kind = EXPR_NUMBER, .span = span, .text = {digits, strlen(digits)}), NULL});
+                  (Attribute){ATTRIBUTE_MAP, span,
+                              ARENA_NEW(checker->arena, Expr, .kind = EXPR_NUMBER, .span = span,
+                                        .text = {digits, strlen(digits)}),
+                              NULL});
     return column;
 }
 
-static bool read_header(Checker *checker, const Endpoint *syntax, IrEndpoint *source, ColumnList *columns)
+static bool read_header(Checker *checker, const Endpoint *syntax, IrEndpoint *source,
+                        ColumnList *columns)
 {
     static const char advice[] = "declare the columns, as in csv(...) (id int, name text)";
     const EtlValue *options = options_now(checker, source);
@@ -87,12 +105,15 @@ static bool read_header(Checker *checker, const Endpoint *syntax, IrEndpoint *so
     EtlError error = {0};
     if (source->connector != ETL_FROM_CSV || !etl_option_switch(options, ETL_OPTION_HEADER, true))
         etl_error(&error, "there is no header to take the columns from");
-    else if (options[ETL_OPTION_PATH].is_null || strcmp(options[ETL_OPTION_PATH].text.data, "-") == 0)
-        etl_error(&error, "the columns cannot be read while compiling, since the file is not known yet");
+    else if (options[ETL_OPTION_PATH].is_null ||
+             strcmp(options[ETL_OPTION_PATH].text.data, "-") == 0)
+        etl_error(&error,
+                  "the columns cannot be read while compiling, since the file is not known yet");
     else if (etl_csv_column_names(options, &names, &error) && names.length == 0)
         etl_error(&error, "%s has no header", options[ETL_OPTION_PATH].text.data);
     for (size_t at = 0; at < names.length && !error.is_set; at += strlen(names.data + at) + 1)
-        LIST_PUSH(checker->arena, *columns, header_column(checker, names.data + at, columns->count + 1, syntax->span));
+        LIST_PUSH(checker->arena, *columns,
+                  header_column(checker, names.data + at, columns->count + 1, syntax->span));
     etl_buffer_free(&names);
     if (error.is_set)
         refuse(checker, syntax->span, "%s; %s", error.message, advice);
@@ -100,49 +121,64 @@ static bool read_header(Checker *checker, const Endpoint *syntax, IrEndpoint *so
     return !error.is_set;
 }
 
-static IrExpr *field_text(Checker *checker, const IrEndpoint *source, const Options *options, size_t index, Span span)
+static IrExpr *field_text(Checker *checker, const IrEndpoint *source, const Options *options,
+                          size_t index, Span span)
 {
     const EtlColumn *column = &source->columns.items[index];
     IrExpr *record = make(checker, IR_RECORD, TYPE(HANDLE), span, (IrExprList){0});
     if (source->connector == ETL_FROM_FIXED && column->first == 0)
-        return column->is_generated ? make_null(checker, TYPE(TEXT), span)
-                                    : refuse(checker, span, "'%s' needs a position(first:last) in a fixed-width file", column->name);
+        return column->is_generated
+                   ? make_null(checker, TYPE(TEXT), span)
+                   : refuse(checker, span,
+                            "'%s' needs a position(first:last) in a fixed-width file",
+                            column->name);
     if (source->plan.is_sliced)
-        return CALL("_slice", span, record, make_int(checker, span, column->first), make_int(checker, span, column->last));
+        return CALL("_slice", span, record, make_int(checker, span, column->first),
+                    make_int(checker, span, column->last));
     return CALL(options->values[ETL_OPTION_NULL] ? "_marked_field" : "_field", span, record,
-                make_int(checker, span, (int64_t)index), make_bool(checker, span, column->kind == ETL_TEXT));
+                make_int(checker, span, (int64_t)index),
+                make_bool(checker, span, column->kind == ETL_TEXT));
 }
 
-static IrExprList field_texts(Checker *checker, IrEndpoint *source, const Options *options, ColumnList columns)
+static IrExprList field_texts(Checker *checker, IrEndpoint *source, const Options *options,
+                              ColumnList columns)
 {
-    source->plan.is_sliced = source->connector == ETL_FROM_FIXED && !options->values[ETL_OPTION_ENCODING] &&
-                             !options->values[ETL_OPTION_UNIT] && !options->values[ETL_OPTION_MISSING_FIELDS];
+    source->plan.is_sliced =
+        source->connector == ETL_FROM_FIXED && !options->values[ETL_OPTION_ENCODING] &&
+        !options->values[ETL_OPTION_UNIT] && !options->values[ETL_OPTION_MISSING_FIELDS];
     IrExprList fields = {0};
     for (size_t index = 0; index < columns.count; index++)
-        LIST_PUSH(checker->arena, fields, field_text(checker, source, options, index, columns.items[index].name.span));
+        LIST_PUSH(checker->arena, fields,
+                  field_text(checker, source, options, index, columns.items[index].name.span));
     return fields;
 }
 
-static bool check_file(Checker *checker, const Endpoint *syntax, const Options *options, const Module *control)
+static bool check_file(Checker *checker, const Endpoint *syntax, const Options *options,
+                       const Module *control)
 {
     IrEndpoint *source = &checker->flow->flow->source;
     ColumnList columns;
     bool is_known = find_shape(checker, syntax, &columns);
     if (is_known && columns.count == 0 && control) {
         declare_control_columns(checker, control, source);
-        apply_control(checker, control, field_texts(checker, source, options, control->control_columns));
+        apply_control(checker, control,
+                      field_texts(checker, source, options, control->control_columns));
         return true;
     }
     if (is_known && columns.count == 0)
-        is_known = options->values[ETL_OPTION_PATH] && !is_invalid(options->values[ETL_OPTION_PATH]) &&
+        is_known = options->values[ETL_OPTION_PATH] &&
+                   !is_invalid(options->values[ETL_OPTION_PATH]) &&
                    !checker->flow->is_row_unknown && read_header(checker, syntax, source, &columns);
     checker->flow->is_row_unknown = !is_known;
     columns.count = etl_smaller(columns.count, ETL_COLUMN_LIMIT + 1);
     int32_t position = 1;
-    LIST_EACH(column, columns)
+    LIST_EACH (column, columns)
         LIST_PUSH(checker->arena, source->columns,
-                  describe_column(checker, column, column->type ? resolve_type(checker, column->type) : TYPE(TEXT), &position));
-    read_columns(checker, columns, field_texts(checker, source, options, columns), options->values[ETL_OPTION_LENIENT_DATES]);
+                  describe_column(checker, column,
+                                  column->type ? resolve_type(checker, column->type) : TYPE(TEXT),
+                                  &position));
+    read_columns(checker, columns, field_texts(checker, source, options, columns),
+                 options->values[ETL_OPTION_LENIENT_DATES]);
     return false;
 }
 

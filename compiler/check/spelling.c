@@ -13,16 +13,19 @@ static bool has_attribute(Style style, AttributeKind kind)
 
 bool style_is_default(Style style)
 {
-    return !style.format && !has_attribute(style, ATTRIBUTE_DECIMAL) && !has_attribute(style, ATTRIBUTE_GROUPING) &&
-           !has_attribute(style, ATTRIBUTE_CURRENCY) && !has_attribute(style, ATTRIBUTE_IMPLIED);
+    return !style.format && !has_attribute(style, ATTRIBUTE_DECIMAL) &&
+           !has_attribute(style, ATTRIBUTE_GROUPING) && !has_attribute(style, ATTRIBUTE_CURRENCY) &&
+           !has_attribute(style, ATTRIBUTE_IMPLIED);
 }
 
 static IrExpr *number_style(Checker *checker, Style style, Span span)
 {
     return CALL("_number_style", span, style.format ? style.format : make_text(checker, span, ""),
-                attribute_text(checker, style, ATTRIBUTE_DECIMAL, span), attribute_text(checker, style, ATTRIBUTE_GROUPING, span),
+                attribute_text(checker, style, ATTRIBUTE_DECIMAL, span),
+                attribute_text(checker, style, ATTRIBUTE_GROUPING, span),
                 attribute_text(checker, style, ATTRIBUTE_CURRENCY, span),
-                make_bool(checker, span, has_attribute(style, ATTRIBUTE_IMPLIED)), make_int(checker, span, style.field));
+                make_bool(checker, span, has_attribute(style, ATTRIBUTE_IMPLIED)),
+                make_int(checker, span, style.field));
 }
 
 static IrExpr *time_pattern(Checker *checker, Style style, Span span)
@@ -33,7 +36,9 @@ static IrExpr *time_pattern(Checker *checker, Style style, Span span)
 
 static IrExpr *refuse_format(Checker *checker, Style style, Type type)
 {
-    return refuse(checker, style.format->span, "a format is for numbers, dates and times, not for %s", name_of_type(checker, type));
+    return refuse(checker, style.format->span,
+                  "a format is for numbers, dates and times, not for %s",
+                  name_of_type(checker, type));
 }
 
 IrExpr *read_text(Checker *checker, IrExpr *text, Type type, Style style)
@@ -50,22 +55,29 @@ IrExpr *read_text(Checker *checker, IrExpr *text, Type type, Style style)
     if (type.kind == TYPE_BYTES)
         return CALL(reader, span, text);
     if (type.kind == TYPE_DECIMAL)
-        return retyped(checker, CALL(reader, span, text, number_style(checker, style, span), make_int(checker, span, type.size),
-                                     make_int(checker, span, type.scale)), type);
+        return retyped(checker,
+                       CALL(reader, span, text, number_style(checker, style, span),
+                            make_int(checker, span, type.size),
+                            make_int(checker, span, type.scale)),
+                       type);
     if (type_is_number(type))
         return CALL(reader, span, text, number_style(checker, style, span));
     if (!style.format && style.is_lenient && type.kind != TYPE_BOOL)
-        return refuse(checker, span, "lenient_dates needs a format on each column of dates or times");
+        return refuse(checker, span,
+                      "lenient_dates needs a format on each column of dates or times");
     if (!style.format)
         return CALL(reader, span, text, is_field);
-    return retyped(checker, CALL("_read_patterned", span, text, time_pattern(checker, style, span),
-                                 make_int(checker, span, type.kind), is_field), type);
+    return retyped(checker,
+                   CALL("_read_patterned", span, text, time_pattern(checker, style, span),
+                        make_int(checker, span, type.kind), is_field),
+                   type);
 }
 
 IrExpr *spelling_of(Checker *checker, const IrExpr *read)
 {
     Type type = read->type;
-    bool has_twin = type.kind == TYPE_INT || type.kind == TYPE_DATE || type.kind == TYPE_TIMESTAMP ||
+    bool has_twin = type.kind == TYPE_INT || type.kind == TYPE_DATE ||
+                    type.kind == TYPE_TIMESTAMP ||
                     (type.kind == TYPE_DECIMAL && type.size > type.scale);
     const char *twin = arena_format(checker->arena, "_spell_%s", type_kind_name(type.kind));
     return has_twin ? call_library(checker, twin, read->span, read->operands) : NULL;
@@ -79,7 +91,9 @@ IrExpr *write_text(Checker *checker, IrExpr *value, Style style)
     if (type_is_number(value->type))
         return CALL("_write", span, value, number_style(checker, style, span));
     if (!style.format)
-        return refuse(checker, span, "expected a number, found %s", name_of_type(checker, value->type));
-    return type_is_temporal(value->type) ? CALL("_write", span, value, time_pattern(checker, style, span))
-                                         : refuse_format(checker, style, value->type);
+        return refuse(checker, span, "expected a number, found %s",
+                      name_of_type(checker, value->type));
+    return type_is_temporal(value->type)
+               ? CALL("_write", span, value, time_pattern(checker, style, span))
+               : refuse_format(checker, style, value->type);
 }

@@ -12,7 +12,7 @@ static IrColumn *compute(Checker *checker, Name name, const Expr *expr)
 
 static void check_set(Checker *checker, const Stage *stage)
 {
-    LIST_EACH(binding, stage->bindings) {
+    LIST_EACH (binding, stage->bindings) {
         IrColumn *column = compute(checker, binding->name, binding->value);
         Meaning *old = scope_find(checker->flow->row, binding->name);
         if (old)
@@ -28,10 +28,13 @@ static Name selected_name(Checker *checker, const Binding *binding)
     const Expr *expr = binding->value;
     if (binding->name.text)
         return binding->name;
-    const Meaning *column = expr->kind == EXPR_NAME ? scope_find(checker->flow->row, expr->name) : NULL;
+    const Meaning *column =
+        expr->kind == EXPR_NAME ? scope_find(checker->flow->row, expr->name) : NULL;
     if (column)
         return (Name){column->name.text, column->name.key, expr->span};
-    return expr->kind == EXPR_NAME ? expr->name : name_make(checker->compilation, span_text(expr->span), expr->span);
+    return expr->kind == EXPR_NAME
+               ? expr->name
+               : name_make(checker->compilation, span_text(expr->span), expr->span);
 }
 
 static void check_select(Checker *checker, const Stage *stage)
@@ -39,15 +42,16 @@ static void check_select(Checker *checker, const Stage *stage)
     FlowState *flow = checker->flow;
     Scope row = {0};
     bool has_star = false;
-    LIST_EACH(binding, stage->bindings) {
+    LIST_EACH (binding, stage->bindings) {
         if (binding->value) {
             Name name = selected_name(checker, binding);
             add_to_row(checker, &row, name, compute(checker, name, binding->value));
             continue;
         }
         has_star = true;
-        LIST_EACH(meaning, flow->row)
-            add_to_row(checker, &row, (Name){meaning->name.text, meaning->name.key, binding->span}, meaning->value->column);
+        LIST_EACH (meaning, flow->row)
+            add_to_row(checker, &row, (Name){meaning->name.text, meaning->name.key, binding->span},
+                       meaning->value->column);
     }
     flow->row = row;
     flow->is_row_unknown &= has_star;
@@ -56,10 +60,11 @@ static void check_select(Checker *checker, const Stage *stage)
 static void check_drop(Checker *checker, const Stage *stage)
 {
     Scope *row = &checker->flow->row;
-    LIST_EACH(name, stage->names) {
+    LIST_EACH (name, stage->names) {
         Meaning *dropped = find_column(checker, *name);
         if (dropped)
-            memmove(dropped, dropped + 1, (size_t)(row->items + --row->count - dropped) * sizeof *dropped);
+            memmove(dropped, dropped + 1,
+                    (size_t)(row->items + --row->count - dropped) * sizeof *dropped);
     }
     if (row->count == 0 && !checker->flow->is_row_unknown)
         refuse(checker, stage->span, "this leaves the row with no columns");
@@ -70,7 +75,7 @@ static void check_rename(Checker *checker, const Stage *stage)
 {
     Scope old = checker->flow->row;
     Name *names = ARENA_ARRAY(checker->arena, Name, old.count);
-    LIST_EACH(binding, stage->bindings) {
+    LIST_EACH (binding, stage->bindings) {
         const Meaning *renamed = find_column(checker, binding->value->name);
         if (renamed && names[renamed - old.items].text)
             refuse(checker, binding->value->span, "'%s' is renamed twice", renamed->name.text);
@@ -82,24 +87,27 @@ static void check_rename(Checker *checker, const Stage *stage)
     checker->flow->row = (Scope){0};
     for (size_t index = 0; index < old.count; index++) {
         Name kept = {old.items[index].name.text, old.items[index].name.key, stage->span};
-        add_to_row(checker, &checker->flow->row, names[index].text ? names[index] : kept, old.items[index].value->column);
+        add_to_row(checker, &checker->flow->row, names[index].text ? names[index] : kept,
+                   old.items[index].value->column);
     }
 }
 
 static void check_fill(Checker *checker, const Stage *stage)
 {
-    LIST_EACH(name, stage->names) {
+    LIST_EACH (name, stage->names) {
         Meaning *filled = find_column(checker, *name);
         if (!filled)
             continue;
         filled->value->column->definition->is_optional = false;
-        filled->value = make_column(checker, name->span, add_carry(checker, ETL_CARRY_FILL, name->span, filled->value->column));
+        filled->value =
+            make_column(checker, name->span,
+                        add_carry(checker, ETL_CARRY_FILL, name->span, filled->value->column));
     }
 }
 
 static bool has_sink_for_rows(const IrFlow *flow)
 {
-    LIST_EACH(sink, flow->sinks)
+    LIST_EACH (sink, flow->sinks)
         if (!sink->plan.is_private)
             return true;
     return false;
@@ -113,12 +121,15 @@ static void check_limit(Checker *checker, const Stage *stage)
     checker->flow = NULL;
     const Expr *bounds[] = {stage->value, stage->second};
     for (int32_t index = 0; index < 2; index++) {
-        IrExpr *bound = bounds[index] ? check_expr(checker, bounds[index]) : make_int(checker, stage->span, 0);
-        assign_variable(checker, variable + index, index == 0 ? "limit" : "offset",
-                        CALL("_count", bound->span, convert(checker, bound, TYPE(INT), CONVERT_IMPLICITLY)));
+        IrExpr *bound =
+            bounds[index] ? check_expr(checker, bounds[index]) : make_int(checker, stage->span, 0);
+        assign_variable(
+            checker, variable + index, index == 0 ? "limit" : "offset",
+            CALL("_count", bound->span, convert(checker, bound, TYPE(INT), CONVERT_IMPLICITLY)));
     }
     checker->flow = flow;
-    EtlCarry carry = {.kind = ETL_CARRY_LIMIT, .count = variable, .ends_input = !has_sink_for_rows(flow->flow)};
+    EtlCarry carry = {
+        .kind = ETL_CARRY_LIMIT, .count = variable, .ends_input = !has_sink_for_rows(flow->flow)};
     add_node(checker, (IrNode){.kind = NODE_CARRY, .span = stage->span, .carry = carry});
 }
 
@@ -126,10 +137,14 @@ static void check_check(Checker *checker, const Stage *stage)
 {
     IrExpr *test = check_condition(checker, stage->value);
     EtlText spelling = span_text(stage->value->span);
-    IrExpr *message = make_text(checker, stage->span, arena_format(checker->arena, "check failed: %.*s", (int)spelling.length, spelling.data));
+    IrExpr *message = make_text(
+        checker, stage->span,
+        arena_format(checker->arena, "check failed: %.*s", (int)spelling.length, spelling.data));
     if (stage->second)
         message = make(checker, IR_COALESCE, TYPE(TEXT), stage->span,
-                       OPERANDS(convert(checker, check_expr(checker, stage->second), TYPE(PRINTED), CONVERT_IMPLICITLY), message));
+                       OPERANDS(convert(checker, check_expr(checker, stage->second), TYPE(PRINTED),
+                                        CONVERT_IMPLICITLY),
+                                message));
     add_check(checker, "", test, message);
 }
 
@@ -163,7 +178,10 @@ static void check_stage(Checker *checker, const Stage *stage)
         check_fill(checker, stage);
         break;
     case STAGE_WHERE:
-        add_node(checker, (IrNode){.kind = NODE_FILTER, .span = stage->span, .expr = check_condition(checker, stage->value), .field = ""});
+        add_node(checker, (IrNode){.kind = NODE_FILTER,
+                                   .span = stage->span,
+                                   .expr = check_condition(checker, stage->value),
+                                   .field = ""});
         break;
     case STAGE_LIMIT:
         check_limit(checker, stage);
@@ -185,24 +203,32 @@ static void check_stage(Checker *checker, const Stage *stage)
 
 static void check_stages(Checker *checker, const Flow *flow);
 
-static Scope check_stream_arguments(Checker *checker, const Endpoint *call, const Declaration *stream)
+static Scope check_stream_arguments(Checker *checker, const Endpoint *call,
+                                    const Declaration *stream)
 {
     ColumnList parameters = stream->statement->columns;
     if (call->arguments.count != parameters.count || call->columns.count > 0 || call->schema.text)
-        refuse(checker, call->span, "the stream '%s' takes %zu arguments, and no columns", call->name.text, parameters.count);
+        refuse(checker, call->span, "the stream '%s' takes %zu arguments, and no columns",
+               call->name.text, parameters.count);
     FlowState *flow = checker->flow;
     checker->flow = NULL;
     Scope scope = {0};
     for (size_t index = 0; index < parameters.count; index++) {
-        const Binding *argument = index < call->arguments.count ? &call->arguments.items[index] : NULL;
+        const Binding *argument =
+            index < call->arguments.count ? &call->arguments.items[index] : NULL;
         Name name = parameters.items[index].name;
-        LIST_EACH(named, call->arguments)
+        LIST_EACH (named, call->arguments)
             argument = named->name.key == name.key ? named : argument;
-        IrExpr *value = argument ? check_expr(checker, argument->value) : make_invalid(checker, call->span);
+        IrExpr *value =
+            argument ? check_expr(checker, argument->value) : make_invalid(checker, call->span);
         if (argument && argument->name.text && argument->name.key != name.key)
-            value = refuse(checker, argument->name.span, "expected the argument '%s' here", name.text);
+            value =
+                refuse(checker, argument->name.span, "expected the argument '%s' here", name.text);
         value = convert(checker, value, stream->parameters.items[index], CONVERT_IMPLICITLY);
-        LIST_PUSH(checker->arena, scope, (Meaning){name, value->kind == IR_CONSTANT ? value : assign_variable(checker, ETL_NONE, name.text, value)});
+        LIST_PUSH(checker->arena, scope,
+                  (Meaning){name, value->kind == IR_CONSTANT
+                                      ? value
+                                      : assign_variable(checker, ETL_NONE, name.text, value)});
     }
     checker->flow = flow;
     return scope;
@@ -212,7 +238,9 @@ static Scope check_stream_arguments(Checker *checker, const Endpoint *call, cons
 static void expand_stream(Checker *checker, const Endpoint *call, Declaration *stream)
 {
     if (stream->is_active || checker->depth >= NESTING_LIMIT) {
-        refuse(checker, call->span, stream->is_active ? "the stream '%s' reads from itself" : "'%s' is nested deeper than the limit of %d levels",
+        refuse(checker, call->span,
+               stream->is_active ? "the stream '%s' reads from itself"
+                                 : "'%s' is nested deeper than the limit of %d levels",
                call->name.text, NESTING_LIMIT);
         checker->flow->is_row_unknown = true;
         return;
@@ -234,7 +262,9 @@ static size_t check_start(Checker *checker, const Flow *flow)
         checker->flow->is_row_unknown = true;
         return 0;
     }
-    Declaration *stream = flow->source->rows.count == 0 ? find_declaration(checker, flow->source->name, STATEMENT_STREAM) : NULL;
+    Declaration *stream = flow->source->rows.count == 0
+                              ? find_declaration(checker, flow->source->name, STATEMENT_STREAM)
+                              : NULL;
     if (stream) {
         expand_stream(checker, flow->source, stream);
         return 0;
@@ -265,7 +295,7 @@ IrFlow *check_flow(Checker *checker, const Flow *flow)
     checker->flow = &state;
     check_stages(checker, flow);
     bool writes = false;
-    LIST_EACH(stage, flow->stages)
+    LIST_EACH (stage, flow->stages)
         writes |= stage->kind == STAGE_INTO;
     if (!writes)
         add_default_sink(checker, flow->span);

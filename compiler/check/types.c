@@ -18,21 +18,29 @@ static Type resolve_sizes(Checker *checker, const TypeName *name, Type type)
     ExprList sizes = name->sizes;
     if (sizes.count == 0)
         return type;
-    if (type.kind == TYPE_TEXT && (sizes.count > 1 || !read_size(sizes.items[0], 1, ETL_RECORD_LIMIT, &type.size)))
-        return refuse(checker, name->span, "expected text(n), where n is from 1 to %d", ETL_RECORD_LIMIT)->type;
+    if (type.kind == TYPE_TEXT &&
+        (sizes.count > 1 || !read_size(sizes.items[0], 1, ETL_RECORD_LIMIT, &type.size)))
+        return refuse(checker, name->span, "expected text(n), where n is from 1 to %d",
+                      ETL_RECORD_LIMIT)
+            ->type;
     if (type.kind == TYPE_DECIMAL &&
         (sizes.count > 2 || !read_size(sizes.items[0], 1, ETL_DECIMAL_DIGITS, &type.size) ||
          (sizes.count == 2 && !read_size(sizes.items[1], 0, type.size, &type.scale))))
-        return refuse(checker, name->span, "expected decimal(p, s), where p is from 1 to %d and s from 0 to p", ETL_DECIMAL_DIGITS)->type;
-    return type.size > 0 ? type : refuse(checker, name->span, "%s takes no size", name->name.text)->type;
+        return refuse(checker, name->span,
+                      "expected decimal(p, s), where p is from 1 to %d and s from 0 to p",
+                      ETL_DECIMAL_DIGITS)
+            ->type;
+    return type.size > 0 ? type
+                         : refuse(checker, name->span, "%s takes no size", name->name.text)->type;
 }
 
 Type resolve_type(Checker *checker, const TypeName *name)
 {
     static const char *const sql_names[][2] = {
-        {"varchar", "text"},    {"char", "text"},      {"string", "text"}, {"integer", "int"},  {"bigint", "int"},
-        {"smallint", "int"},    {"numeric", "decimal"}, {"number", "decimal"}, {"double", "float"}, {"real", "float"},
-        {"boolean", "bool"},    {"datetime", "timestamp"}, {"bytea", "bytes"}, {"blob", "bytes"}};
+        {"varchar", "text"}, {"char", "text"},    {"string", "text"},     {"integer", "int"},
+        {"bigint", "int"},   {"smallint", "int"}, {"numeric", "decimal"}, {"number", "decimal"},
+        {"double", "float"}, {"real", "float"},   {"boolean", "bool"},    {"datetime", "timestamp"},
+        {"bytea", "bytes"},  {"blob", "bytes"}};
     Suggestion suggestion = {.wanted = name->name.key};
     TypeKind end = name->span.source->is_library ? TYPE_NULL : TYPE_HANDLE;
     for (TypeKind kind = 0; kind < end; kind++) {
@@ -44,7 +52,8 @@ Type resolve_type(Checker *checker, const TypeName *name)
         if (name_is(name->name, sql_names[index][0]))
             suggestion.best = sql_names[index][1];
     return refuse(checker, name->name.span, "there is no type '%s'%s", name->name.text,
-                  suggestion_text(checker->compilation, &suggestion))->type;
+                  suggestion_text(checker->compilation, &suggestion))
+        ->type;
 }
 
 static IrExpr *decimal_constant(Checker *checker, Span span, EtlDecimal value)
@@ -52,14 +61,16 @@ static IrExpr *decimal_constant(Checker *checker, Span span, EtlDecimal value)
     int digits = value.scale > 1 ? (int)value.scale : 1;
     while (!etl_units_fit(value.units, digits))
         digits++;
-    return make_constant(checker, decimal_type(digits, (int)value.scale), span, (EtlValue){.decimal = value});
+    return make_constant(checker, decimal_type(digits, (int)value.scale), span,
+                         (EtlValue){.decimal = value});
 }
 
 static IrExpr *float_constant(Checker *checker, Span span, EtlText spelling)
 {
     char *end;
     double value = strtod(spelling.data, &end);
-    bool has_vanished = value == 0 && strcspn(spelling.data, "123456789") < strcspn(spelling.data, "eE");
+    bool has_vanished =
+        value == 0 && strcspn(spelling.data, "123456789") < strcspn(spelling.data, "eE");
     return end == etl_end(spelling) && isfinite(value) && !has_vanished
                ? make_constant(checker, TYPE(FLOAT), span, (EtlValue){.real = value})
                : NULL;
@@ -87,15 +98,17 @@ IrExpr *number_constant(Checker *checker, Span span, EtlText spelling)
     value.units = is_negative ? -value.units : value.units;
     if (digits == 0)
         return NULL;
-    return !has_point && value.units == (int64_t)value.units ? make_int(checker, span, (int64_t)value.units)
-                                                             : decimal_constant(checker, span, value);
+    return !has_point && value.units == (int64_t)value.units
+               ? make_int(checker, span, (int64_t)value.units)
+               : decimal_constant(checker, span, value);
 }
 
 static int widening_cost(TypeKind from, TypeKind to)
 {
     if (from == TYPE_INT && to == TYPE_FLOAT)
         return 3;
-    bool widens = (from == TYPE_INT && to == TYPE_DECIMAL) || (from == TYPE_DECIMAL && to == TYPE_FLOAT) ||
+    bool widens = (from == TYPE_INT && to == TYPE_DECIMAL) ||
+                  (from == TYPE_DECIMAL && to == TYPE_FLOAT) ||
                   (from == TYPE_DATE && to == TYPE_TIMESTAMP);
     return from == to ? 0 : widens ? 2 : -1;
 }
@@ -125,19 +138,28 @@ static IrExpr *to_decimal(Checker *checker, IrExpr *value, Type type, bool round
     if (value->type.kind == TYPE_INT)
         value = int_to_decimal(checker, value);
     if (value->type.kind == TYPE_FLOAT)
-        value = CALL("_float_decimal", span, value, make_int(checker, span, rounds && type.size > 0 ? type.scale : INT32_MAX));
+        value = CALL("_float_decimal", span, value,
+                     make_int(checker, span, rounds && type.size > 0 ? type.scale : INT32_MAX));
     Type from = value->type;
     if (from.size == type.size && from.scale == type.scale)
         return value;
-    bool is_sure = type.size == 0 || (from.size > 0 && from.scale <= type.scale && from.size - from.scale <= type.size - type.scale);
+    bool is_sure = type.size == 0 || (from.size > 0 && from.scale <= type.scale &&
+                                      from.size - from.scale <= type.size - type.scale);
     IrExpr *scale = make_int(checker, span, type.scale);
     if (!is_sure)
-        return retyped(checker, CALL("_fit_decimal", span, value, make_int(checker, span, type.size), scale, make_bool(checker, span, rounds)), type);
+        return retyped(checker,
+                       CALL("_fit_decimal", span, value, make_int(checker, span, type.size), scale,
+                            make_bool(checker, span, rounds)),
+                       type);
     if (value->kind != IR_CONSTANT)
-        return retyped(checker, type.size == 0 ? CALL("_decimal", span, value) : CALL("_sure_rescale", span, value, scale), type);
+        return retyped(checker,
+                       type.size == 0 ? CALL("_decimal", span, value)
+                                      : CALL("_sure_rescale", span, value, scale),
+                       type);
     EtlValue constant = value->constant;
     if (type.size > 0)
-        constant.decimal = (EtlDecimal){constant.decimal.units * etl_wide_power(type.scale - from.scale), type.scale};
+        constant.decimal = (EtlDecimal){
+            constant.decimal.units * etl_wide_power(type.scale - from.scale), type.scale};
     return make_constant(checker, type, span, constant);
 }
 
@@ -155,7 +177,8 @@ static IrExpr *from_text(Checker *checker, IrExpr *text, Type type, Conversion c
 {
     /* A cast to decimal(p, s) rounds; read at its own scale, a number can be fitted exactly. */
     bool is_fitted = type.kind == TYPE_DECIMAL && conversion != CONVERT_BY_CAST;
-    IrExpr *value = read_text(checker, text, is_fitted ? TYPE(DECIMAL) : type, (Style){.field = ETL_NONE});
+    IrExpr *value =
+        read_text(checker, text, is_fitted ? TYPE(DECIMAL) : type, (Style){.field = ETL_NONE});
     if (text->is_literal && conversion == CONVERT_IMPLICITLY && value->kind == IR_CALL) {
         value->is_early = true;
         ir_summarise(value);
@@ -180,11 +203,17 @@ static IrExpr *cast_exactly(Checker *checker, IrExpr *value, Type type)
     value = bind_local(checker, value);
     IrExpr *result = bind_local(checker, convert(checker, value, type, CONVERT_BY_CAST));
     Type open = {.kind = value->type.kind};
-    IrExpr *differs = apply_operator(checker, "<>", span, convert(checker, result, open, CONVERT_BY_CAST), value);
-    const char *ending = arena_format(checker->arena, " does not fit %s", name_of_type(checker, type));
-    IrExpr *failure = CALL("_raise", span, CALL("concat", span, value, make_text(checker, span, ending)));
-    IrExpr *test = make(checker, IR_CASE, TYPE(BOOL), span, OPERANDS(differs, failure, make_bool(checker, span, true)));
-    return close_locals(checker, locals, make(checker, IR_CASE, type, span, OPERANDS(test, result, make_null(checker, type, span))));
+    IrExpr *differs =
+        apply_operator(checker, "<>", span, convert(checker, result, open, CONVERT_BY_CAST), value);
+    const char *ending =
+        arena_format(checker->arena, " does not fit %s", name_of_type(checker, type));
+    IrExpr *failure =
+        CALL("_raise", span, CALL("concat", span, value, make_text(checker, span, ending)));
+    IrExpr *test = make(checker, IR_CASE, TYPE(BOOL), span,
+                        OPERANDS(differs, failure, make_bool(checker, span, true)));
+    return close_locals(
+        checker, locals,
+        make(checker, IR_CASE, type, span, OPERANDS(test, result, make_null(checker, type, span))));
 }
 
 static IrExpr *null_as(Checker *checker, IrExpr *value, Type type)
@@ -202,9 +231,12 @@ IrExpr *convert(Checker *checker, IrExpr *value, Type type, Conversion conversio
     if (type.kind == TYPE_ANY)
         return value;
     if (conversion == CONVERT_IMPLICITLY && conversion_cost(checker, value, type) < 0)
-        return refuse(checker, value->span, "expected %s, found %s%s", name_of_type(checker, type), name_of_type(checker, from),
+        return refuse(checker, value->span, "expected %s, found %s%s", name_of_type(checker, type),
+                      name_of_type(checker, from),
                       from.kind == TYPE_TEXT || type.kind == TYPE_TEXT || can_cast(from, type)
-                          ? arena_format(checker->arena, "; convert it with cast(... as %s)", name_of_type(checker, type)) : "");
+                          ? arena_format(checker->arena, "; convert it with cast(... as %s)",
+                                         name_of_type(checker, type))
+                          : "");
     if (from.kind == TYPE_NULL)
         return null_as(checker, value, type.kind == TYPE_PRINTED ? TYPE(TEXT) : type);
     if (type.kind == TYPE_TEXT || type.kind == TYPE_PRINTED)
@@ -216,7 +248,8 @@ IrExpr *convert(Checker *checker, IrExpr *value, Type type, Conversion conversio
     if (from.kind == type.kind)
         return value;
     if (!can_cast(from, type) || (conversion == CONVERT_EXACTLY && type.kind == TYPE_TIME))
-        return refuse(checker, value->span, "cannot convert %s to %s", name_of_type(checker, from), name_of_type(checker, type));
+        return refuse(checker, value->span, "cannot convert %s to %s", name_of_type(checker, from),
+                      name_of_type(checker, type));
     if (conversion == CONVERT_EXACTLY)
         return cast_exactly(checker, value, type);
     return CALL(arena_format(checker->arena, "_%s", type_kind_name(type.kind)), value->span, value);
@@ -238,11 +271,13 @@ static TypeKind joint_kind(TypeKind left, TypeKind right)
 /* Beside a number, a literal that is one takes its own type, so that 1 + '0.5' is exact. */
 static TypeKind settle_literals(Checker *checker, IrExprList values, TypeKind kind)
 {
-    LIST_EACH(value, values) {
+    LIST_EACH (value, values) {
         if (!(*value)->is_literal)
             continue;
         kind = kind == TYPE_NULL ? TYPE_TEXT : kind;
-        IrExpr *number = type_is_number((Type){.kind = kind}) ? number_constant(checker, (*value)->span, (*value)->constant.text) : NULL;
+        IrExpr *number = type_is_number((Type){.kind = kind})
+                             ? number_constant(checker, (*value)->span, (*value)->constant.text)
+                             : NULL;
         if (number) {
             *value = number;
             kind = joint_kind(kind, number->type.kind);
@@ -260,11 +295,14 @@ Type unify_kinds(Checker *checker, IrExprList values, size_t *misfit)
             return TYPE(INVALID);
     }
     Type type = {.kind = settle_literals(checker, values, kind)};
-    LIST_EACH(value, values) {
+    LIST_EACH (value, values) {
         if ((*value)->type.kind == TYPE_INT && type.kind == TYPE_DECIMAL)
             *value = int_to_decimal(checker, *value);
         else if ((*value)->type.kind != type.kind)
-            *value = convert(checker, *value, type, (*value)->type.kind == TYPE_TEXT && !(*value)->is_literal ? CONVERT_BY_CAST : CONVERT_IMPLICITLY);
+            *value = convert(checker, *value, type,
+                             (*value)->type.kind == TYPE_TEXT && !(*value)->is_literal
+                                 ? CONVERT_BY_CAST
+                                 : CONVERT_IMPLICITLY);
     }
     return type;
 }
@@ -274,7 +312,7 @@ static Type joint_decimal(IrExprList values)
 {
     int whole = 0;
     int scale = 0;
-    LIST_EACH(value, values) {
+    LIST_EACH (value, values) {
         Type type = (*value)->type;
         if ((*value)->kind == IR_CONSTANT && (*value)->constant.is_null)
             continue;
@@ -299,7 +337,7 @@ Type unify(Checker *checker, IrExprList values, const char *what)
     }
     if (type.kind == TYPE_DECIMAL)
         type = joint_decimal(values);
-    LIST_EACH(value, values) {
+    LIST_EACH (value, values) {
         if ((*value)->kind == IR_CONSTANT && (*value)->constant.is_null && !is_invalid(*value))
             *value = make_null(checker, type, (*value)->span);
         else if (type.kind == TYPE_DECIMAL)

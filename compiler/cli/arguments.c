@@ -25,7 +25,8 @@ static bool misuse(const char *problem, const char *word)
 
 static bool read_emit(const char *word, Emit *emit)
 {
-    static const char *const kinds[] = {[EMIT_IR] = "ir", [EMIT_LLVM] = "llvm", [EMIT_ASM] = "asm", [EMIT_OBJ] = "obj"};
+    static const char *const kinds[] = {
+        [EMIT_IR] = "ir", [EMIT_LLVM] = "llvm", [EMIT_ASM] = "asm", [EMIT_OBJ] = "obj"};
     for (*emit = 0; *emit < ETL_COUNT(kinds); ++*emit)
         if (strcmp(word, kinds[*emit]) == 0)
             return true;
@@ -37,7 +38,10 @@ static bool take_option(int option, const char *word, Arguments *arguments)
     switch (option) {
     case 1:
         if (arguments->file)
-            return misuse(arguments->command == COMMAND_RUN ? "the program's arguments go after --: " : "there is more than one source: ", optarg);
+            return misuse(arguments->command == COMMAND_RUN
+                              ? "the program's arguments go after --: "
+                              : "there is more than one source: ",
+                          optarg);
         arguments->file = optarg;
         return true;
     case 'e':
@@ -59,15 +63,21 @@ static bool take_option(int option, const char *word, Arguments *arguments)
     case ':':
         return misuse("a value must follow ", word);
     default:
-        return misuse(arguments->command == COMMAND_RUN ? "the program's arguments go after --: " : "there is no option ", word);
+        return misuse(arguments->command == COMMAND_RUN ? "the program's arguments go after --: "
+                                                        : "there is no option ",
+                      word);
     }
 }
 
 static bool read_options(int count, char **words, Arguments *arguments)
 {
-    static const struct option options[] = {{"cpu", required_argument, NULL, 'c'}, {"emit", required_argument, NULL, 'm'},
-                                            {"help", no_argument, NULL, 'h'}, {"version", no_argument, NULL, 'v'}, {0}};
-    for (int option; arguments->command < COMMAND_HELP && (option = getopt_long(count, words, "-:o:e:", options, NULL)) != -1;)
+    static const struct option options[] = {{"cpu", required_argument, NULL, 'c'},
+                                            {"emit", required_argument, NULL, 'm'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {"version", no_argument, NULL, 'v'},
+                                            {0}};
+    for (int option; arguments->command < COMMAND_HELP &&
+                     (option = getopt_long(count, words, "-:o:e:", options, NULL)) != -1;)
         if (!take_option(option, words[optind - 1], arguments))
             return false;
     if (arguments->command >= COMMAND_HELP)
@@ -82,7 +92,8 @@ static bool read_options(int count, char **words, Arguments *arguments)
 
 bool read_arguments(int count, char **words, Arguments *arguments)
 {
-    static const char *const commands[] = {[COMMAND_RUN] = "run", [COMMAND_CHECK] = "check", [COMMAND_EVAL] = "eval"};
+    static const char *const commands[] = {
+        [COMMAND_RUN] = "run", [COMMAND_CHECK] = "check", [COMMAND_EVAL] = "eval"};
     *arguments = (Arguments){.cpu = "native", .emit = EMIT_PROGRAM};
     for (Command command = COMMAND_RUN; count > 1 && command < ETL_COUNT(commands); command++)
         if (strcmp(words[1], commands[command]) == 0)
@@ -92,5 +103,6 @@ bool read_arguments(int count, char **words, Arguments *arguments)
         return read_options(count - skipped, words + skipped, arguments);
     /* An expression may well start with a minus, so eval has no options. */
     arguments->text = words[count - 1];
-    return count == 3 || (count == 4 && strcmp(words[2], "--") == 0) || misuse("eval takes one expression, in quotes", "");
+    return count == 3 || (count == 4 && strcmp(words[2], "--") == 0) ||
+           misuse("eval takes one expression, in quotes", "");
 }

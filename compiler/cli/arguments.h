@@ -4,12 +4,19 @@
 
 #include <stdbool.h>
 
-typedef enum { COMMAND_BUILD, COMMAND_RUN, COMMAND_CHECK, COMMAND_EVAL, COMMAND_HELP, COMMAND_VERSION } Command;
+typedef enum {
+    COMMAND_BUILD,
+    COMMAND_RUN,
+    COMMAND_CHECK,
+    COMMAND_EVAL,
+    COMMAND_HELP,
+    COMMAND_VERSION
+} Command;
 typedef enum { EMIT_IR, EMIT_LLVM, EMIT_ASM, EMIT_OBJ, EMIT_PROGRAM } Emit;
 
 typedef struct {
     Command command;
-    const char *file;   /* NULL if `text` is the source */
+    const char *file; /* NULL if `text` is the source */
     const char *text;
     const char *output; /* NULL for the default */
     const char *cpu;

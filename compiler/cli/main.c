@@ -24,11 +24,15 @@ typedef struct {
 static IrProgram *analyse(Compilation *compilation, const Arguments *arguments)
 {
     bool is_expression = arguments->command == COMMAND_EVAL;
-    const Source *source = arguments->file ? source_read(compilation, arguments->file, (Span){0})
-                                           : source_from_text(compilation, is_expression ? "<expression>" : "<program>", etl_unpadded(arguments->text), false);
+    const Source *source =
+        arguments->file
+            ? source_read(compilation, arguments->file, (Span){0})
+            : source_from_text(compilation, is_expression ? "<expression>" : "<program>",
+                               etl_unpadded(arguments->text), false);
     if (!source)
         return NULL;
-    IrProgram *program = (is_expression ? check_lone_expression : check_program)(compilation, source, jit_evaluate);
+    IrProgram *program =
+        (is_expression ? check_lone_expression : check_program)(compilation, source, jit_evaluate);
     ir_fold(program, jit_evaluate);
     if (compilation->error_count > 0)
         return NULL;
@@ -45,7 +49,10 @@ static bool produce(const IrProgram *program, const Arguments *arguments, EtlTex
     if (!find_cpu(compilation, arguments->cpu, &cpu))
         return false;
     *made = emit == EMIT_IR ? ir_print(program)
-                            : generate_program(program, cpu, emit == EMIT_LLVM ? PRODUCT_LLVM : emit == EMIT_ASM ? PRODUCT_ASSEMBLY : PRODUCT_OBJECT);
+                            : generate_program(program, cpu,
+                                               emit == EMIT_LLVM  ? PRODUCT_LLVM
+                                               : emit == EMIT_ASM ? PRODUCT_ASSEMBLY
+                                                                  : PRODUCT_OBJECT);
     return made->data && (emit != EMIT_PROGRAM || link_program(compilation, *made, made));
 }
 
@@ -56,15 +63,19 @@ static const char *output_path(Arena *arena, const Arguments *arguments)
     const char *name = arguments->file ? basename(arguments->file) : "a.etl";
     const char *dot = strrchr(name, '.');
     bool has_suffix = dot && dot > name;
-    return arena_format(arena, "%.*s%s", (int)(has_suffix ? (size_t)(dot - name) : strlen(name)), name,
-                        arguments->emit == EMIT_OBJ ? ".o" : has_suffix && arguments->file ? "" : ".out");
+    return arena_format(arena, "%.*s%s", (int)(has_suffix ? (size_t)(dot - name) : strlen(name)),
+                        name,
+                        arguments->emit == EMIT_OBJ     ? ".o"
+                        : has_suffix && arguments->file ? ""
+                                                        : ".out");
 }
 
 static bool is_same_file(const char *left, const char *right)
 {
     struct stat one;
     struct stat other;
-    return left && stat(left, &one) == 0 && stat(right, &other) == 0 && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
+    return left && stat(left, &one) == 0 && stat(right, &other) == 0 &&
+           one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
 /* Whoever may read the file may run it. */
@@ -73,7 +84,8 @@ static bool make_executable(const EtlTarget *target, EtlError *error)
     struct stat status;
     return !target->path ||
            (fstat(target->descriptor, &status) == 0 &&
-            fchmod(target->descriptor, status.st_mode | (status.st_mode & (S_IRUSR | S_IRGRP | S_IROTH)) >> 2) == 0) ||
+            fchmod(target->descriptor,
+                   status.st_mode | (status.st_mode & (S_IRUSR | S_IRGRP | S_IROTH)) >> 2) == 0) ||
            etl_error_system(error, target->name, "write");
 }
 
@@ -84,7 +96,8 @@ static void save(Compilation *compilation, const Arguments *arguments, EtlText m
     EtlTarget target = {0};
     if (is_same_file(arguments->file, path))
         etl_error(&error, "the output would replace the source, %s", path);
-    else if (etl_target_open(&target, path, false, &error) && etl_target_write(&target, made, &error) &&
+    else if (etl_target_open(&target, path, false, &error) &&
+             etl_target_write(&target, made, &error) &&
              (arguments->emit != EMIT_PROGRAM || make_executable(&target, &error)))
         etl_target_commit(&target, &error);
     etl_target_close(&target);
@@ -102,7 +115,8 @@ static void *carry_out(void *state)
     EtlText made;
     if (program && arguments->command == COMMAND_EVAL) {
         session->status = jit_run(program);
-    } else if (program && arguments->command != COMMAND_CHECK && produce(program, arguments, &made)) {
+    } else if (program && arguments->command != COMMAND_CHECK &&
+               produce(program, arguments, &made)) {
         arguments->program_arguments[0] = (char *)(arguments->file ? arguments->file : "program");
         if (arguments->command == COMMAND_RUN)
             execute(compilation, made, arguments->program_arguments);
@@ -121,10 +135,12 @@ int main(int count, char **words)
     if (!read_arguments(count, words, &session.arguments))
         return STATUS_USAGE;
     if (session.arguments.command >= COMMAND_HELP)
-        return fputs(session.arguments.command == COMMAND_HELP ? usage : PACKAGE_STRING "\n", stdout) < 0;
+        return fputs(session.arguments.command == COMMAND_HELP ? usage : PACKAGE_STRING "\n",
+                     stdout) < 0;
     pthread_attr_t attributes;
     pthread_t thread;
-    if (pthread_attr_init(&attributes) != 0 || pthread_attr_setstacksize(&attributes, STACK_SIZE) != 0 ||
+    if (pthread_attr_init(&attributes) != 0 ||
+        pthread_attr_setstacksize(&attributes, STACK_SIZE) != 0 ||
         pthread_create(&thread, &attributes, carry_out, &session) != 0) {
         fputs("etlc: out of memory\n", stderr);
         return EXIT_FAILURE;

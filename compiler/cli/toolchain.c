@@ -35,7 +35,8 @@ static EtlText contents_of(Compilation *compilation, int descriptor)
 {
     off_t size = lseek(descriptor, 0, SEEK_END);
     char *data = arena_allocate(&compilation->arena, size > 0 ? (size_t)size + 1 : 1);
-    return (EtlText){data, size > 0 && pread(descriptor, data, (size_t)size, 0) == size ? (size_t)size : 0};
+    return (EtlText){
+        data, size > 0 && pread(descriptor, data, (size_t)size, 0) == size ? (size_t)size : 0};
 }
 
 static void add_words(Compilation *compilation, Words *words, const char *line)
@@ -83,24 +84,28 @@ bool find_cpu(Compilation *compilation, const char *name, Cpu *cpu)
     add_words(compilation, &words, path_of(compilation, source));
     LIST_PUSH(&compilation->arena, words, arena_format(&compilation->arena, "-march=%s", name));
     EtlText module;
-    const char *features = run_clang(compilation, words, &module) ? strstr(module.data, label) : NULL;
+    const char *features =
+        run_clang(compilation, words, &module) ? strstr(module.data, label) : NULL;
     close(source);
     if (!features) {
         report_error(compilation, (Span){0}, "--cpu: there is no CPU '%s'", name);
         return false;
     }
     features += strlen(label);
-    *cpu = (Cpu){name, arena_format(&compilation->arena, "%.*s", (int)strcspn(features, "\""), features)};
+    *cpu = (Cpu){name,
+                 arena_format(&compilation->arena, "%.*s", (int)strcspn(features, "\""), features)};
     return true;
 }
 
 /* --as-needed leaves out each library that the program does not call. */
 bool link_program(Compilation *compilation, EtlText object, EtlText *executable)
 {
-    int inputs[] = {memory_file(compilation, object, 0), memory_file(compilation, embedded_runtime(), 0)};
+    int inputs[] = {memory_file(compilation, object, 0),
+                    memory_file(compilation, embedded_runtime(), 0)};
     bool is_linked = inputs[0] >= 0 && inputs[1] >= 0;
     Words words = {0};
-    add_words(compilation, &words, ETLC_CLANG " -Wl,--as-needed,--gc-sections,--strip-debug,-z,relro,-z,now");
+    add_words(compilation, &words,
+              ETLC_CLANG " -Wl,--as-needed,--gc-sections,--strip-debug,-z,relro,-z,now");
     for (size_t index = 0; index < ETL_COUNT(inputs); index++)
         add_words(compilation, &words, path_of(compilation, inputs[index]));
     add_words(compilation, &words, ETLC_LINK_FLAGS);

@@ -11,7 +11,8 @@
  * the seams. This takes a third of the time of default<O2>, for code that is as fast. */
 static const char passes[] =
     "elim-avail-extern,globaldce,always-inline,globaldce,"
-    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,sccp,loop-unroll<O2;no-partial;no-runtime;no-peeling>,sroa,"
+    "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,sccp,loop-unroll<O2;no-"
+    "partial;no-runtime;no-peeling>,sroa,"
     "jump-threading,correlated-propagation,instcombine<no-verify-fixpoint>,early-cse<memssa>,"
     "dse,adce,simplifycfg,instcombine<no-verify-fixpoint>),globaldce,constmerge";
 
@@ -50,31 +51,38 @@ static bool fail(Generator *generator, char *message)
     return false;
 }
 
-static void set_string_attribute(Generator *generator, LLVMValueRef function, const char *name, const char *value)
+static void set_string_attribute(Generator *generator, LLVMValueRef function, const char *name,
+                                 const char *value)
 {
     LLVMAttributeIndex whole = (LLVMAttributeIndex)LLVMAttributeFunctionIndex;
     LLVMRemoveStringAttributeAtIndex(function, whole, name, (unsigned)strlen(name));
     if (value)
-        LLVMAddAttributeAtIndex(function, whole, LLVMCreateStringAttribute(generator->context, name, (unsigned)strlen(name), value, (unsigned)strlen(value)));
+        LLVMAddAttributeAtIndex(function, whole,
+                                LLVMCreateStringAttribute(generator->context, name,
+                                                          (unsigned)strlen(name), value,
+                                                          (unsigned)strlen(value)));
 }
 
 /* Only what is called is linked. Of that, the helpers that the row loops want become the program's
  * own, and the rest are left to the runtime library. */
 static bool link_helpers(Generator *generator, Cpu cpu)
 {
-    for (LLVMValueRef function = LLVMGetFirstFunction(generator->helpers); function; function = LLVMGetNextFunction(function))
+    for (LLVMValueRef function = LLVMGetFirstFunction(generator->helpers); function;
+         function = LLVMGetNextFunction(function))
         if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
             LLVMSetLinkage(function, LLVMAvailableExternallyLinkage);
-    for (LLVMValueRef global = LLVMGetFirstGlobal(generator->helpers); global; global = LLVMGetNextGlobal(global))
+    for (LLVMValueRef global = LLVMGetFirstGlobal(generator->helpers); global;
+         global = LLVMGetNextGlobal(global))
         if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
             LLVMSetLinkage(global, LLVMAvailableExternallyLinkage);
     bool has_failed = LLVMLinkModules2(generator->module, generator->helpers);
     generator->helpers = NULL;
-    LIST_EACH(symbol, generator->inlined)
+    LIST_EACH (symbol, generator->inlined)
         LLVMSetLinkage(LLVMGetNamedFunction(generator->module, *symbol), LLVMInternalLinkage);
     uint64_t bits;
     const char *features = usable_features(generator->arena, cpu, &bits);
-    for (LLVMValueRef function = LLVMGetFirstFunction(generator->module); function; function = LLVMGetNextFunction(function)) {
+    for (LLVMValueRef function = LLVMGetFirstFunction(generator->module); function;
+         function = LLVMGetNextFunction(function)) {
         /* main() runs before the CPU has been checked. */
         bool is_main = function == LLVMGetNamedFunction(generator->module, "main");
         set_string_attribute(generator, function, "target-features", is_main ? "" : features);
@@ -115,7 +123,9 @@ static LLVMMemoryBufferRef emit(Generator *generator, LLVMTargetMachineRef machi
         text = LLVMPrintModuleToString(generator->module);
         buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "");
         LLVMDisposeMessage(text);
-    } else if (LLVMTargetMachineEmitToMemoryBuffer(machine, generator->module, product == PRODUCT_OBJECT ? LLVMObjectFile : LLVMAssemblyFile, &text, &buffer)) {
+    } else if (LLVMTargetMachineEmitToMemoryBuffer(
+                   machine, generator->module,
+                   product == PRODUCT_OBJECT ? LLVMObjectFile : LLVMAssemblyFile, &text, &buffer)) {
         fail(generator, text);
     }
     return buffer;
@@ -132,10 +142,13 @@ LLVMMemoryBufferRef build_module(Generator *generator, const Cpu *cpu, Product p
         fail(generator, message);
         return NULL;
     }
-    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(target, triple, ETL_BASE_CPU, "", cpu ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
-                                                           LLVMRelocPIC, LLVMCodeModelDefault);
-    bool is_ready = verify(generator) && (!cpu || (link_helpers(generator, *cpu) && optimise(generator, machine)));
-    LLVMMemoryBufferRef buffer = is_ready && !generator->has_failed ? emit(generator, machine, product) : NULL;
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
+        target, triple, ETL_BASE_CPU, "", cpu ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
+        LLVMRelocPIC, LLVMCodeModelDefault);
+    bool is_ready = verify(generator) &&
+                    (!cpu || (link_helpers(generator, *cpu) && optimise(generator, machine)));
+    LLVMMemoryBufferRef buffer =
+        is_ready && !generator->has_failed ? emit(generator, machine, product) : NULL;
     LLVMDisposeTargetMachine(machine);
     return buffer;
 }
@@ -146,7 +159,9 @@ static void emit_main(Generator *generator, LLVMValueRef program)
     begin_function(generator, "main", generator->int32, parameters, ETL_COUNT(parameters), false);
     LLVMValueRef main = generator->function;
     LLVMSetLinkage(main, LLVMExternalLinkage);
-    LLVMBuildRet(generator->builder, call_helper(generator, "etl_main", ARGUMENTS(LLVMGetParam(main, 0), LLVMGetParam(main, 1), program)));
+    LLVMBuildRet(generator->builder,
+                 call_helper(generator, "etl_main",
+                             ARGUMENTS(LLVMGetParam(main, 0), LLVMGetParam(main, 1), program)));
     end_function(generator);
 }
 

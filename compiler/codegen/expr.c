@@ -1,31 +1,38 @@
-/* Expressions. All that a type or a function means is in the helpers; this is the glue, and NULL. */
+/* Expressions. All that a type or a function means is in the helpers; this is the glue, and NULL.
+ */
 #include "compiler/codegen/generator.h"
 
 enum { MOST_PARAMETERS = 16, CHEAP_SIZE = 24 };
 
 LLVMValueRef is_true(Generator *generator, Value value)
 {
-    return LLVMBuildAnd(generator->builder, LLVMBuildNot(generator->builder, value.is_null, ""), value.first, "");
+    return LLVMBuildAnd(generator->builder, LLVMBuildNot(generator->builder, value.is_null, ""),
+                        value.first, "");
 }
 
 static LLVMValueRef either(Generator *generator, LLVMValueRef left, LLVMValueRef right)
 {
     LLVMValueRef no = bool_constant(generator, false);
-    return left == no ? right : right == no ? left : LLVMBuildOr(generator->builder, left, right, "");
+    return left == no    ? right
+           : right == no ? left
+                         : LLVMBuildOr(generator->builder, left, right, "");
 }
 
 static LLVMValueRef pass(Generator *generator, Type type, Value value)
 {
     if (!is_passed_by_address(type))
         return value.first;
-    LLVMValueRef place = stack_slot(generator, type_is_string(type) ? sizeof(EtlText) : sizeof(EtlDecimal));
+    LLVMValueRef place =
+        stack_slot(generator, type_is_string(type) ? sizeof(EtlText) : sizeof(EtlDecimal));
     store_for_helper(generator, type, value, place);
     return place;
 }
 
 /* A helper's C signature tells how to call it. It returns a scalar result itself; or it returns an
- * EtlStatus or nothing, and puts the result at a last parameter. A parameter more is the context. */
-static Value call_builtin(Generator *generator, const IrExpr *expr, const Value *operands, Join *join)
+ * EtlStatus or nothing, and puts the result at a last parameter. A parameter more is the context.
+ */
+static Value call_builtin(Generator *generator, const IrExpr *expr, const Value *operands,
+                          Join *join)
 {
     LLVMValueRef function = helper(generator, expr->builtin->symbol);
     LLVMTypeRef returned = LLVMGetReturnType(LLVMGlobalGetValueType(function));
@@ -38,15 +45,21 @@ static Value call_builtin(Generator *generator, const IrExpr *expr, const Value 
     for (size_t index = 0; index < expr->operands.count; index++)
         arguments[count++] = pass(generator, expr->operands.items[index]->type, operands[index]);
     if (has_place)
-        arguments[count++] = stack_slot(generator, is_passed_by_address(expr->type) ? sizeof(EtlDecimal) : sizeof(int64_t));
+        arguments[count++] = stack_slot(
+            generator, is_passed_by_address(expr->type) ? sizeof(EtlDecimal) : sizeof(int64_t));
     LLVMValueRef result = call_helper(generator, expr->builtin->symbol, arguments, count);
     if (!has_place)
         return (Value){bool_constant(generator, false), result, NULL};
     if (has_status) {
         LLVMBuilderRef builder = generator->builder;
-        branch_if(generator, LLVMBuildICmp(builder, LLVMIntEQ, result, LLVMConstInt(returned, ETL_FAILED, false), ""), generator->on_failure, ODDS_RARE);
-        join_add_if(generator, join, LLVMBuildICmp(builder, LLVMIntEQ, result, LLVMConstInt(returned, ETL_NULL, false), ""),
-                    value_null(generator, expr->type), ODDS_EVEN);
+        branch_if(generator,
+                  LLVMBuildICmp(builder, LLVMIntEQ, result,
+                                LLVMConstInt(returned, ETL_FAILED, false), ""),
+                  generator->on_failure, ODDS_RARE);
+        join_add_if(
+            generator, join,
+            LLVMBuildICmp(builder, LLVMIntEQ, result, LLVMConstInt(returned, ETL_NULL, false), ""),
+            value_null(generator, expr->type), ODDS_EVEN);
     }
     return load_for_helper(generator, expr->type, arguments[count - 1]);
 }
@@ -54,9 +67,12 @@ static Value call_builtin(Generator *generator, const IrExpr *expr, const Value 
 /* Such a call is made even on a NULL's payload, which saves a branch. */
 static bool is_harmless(Generator *generator, const IrExpr *expr)
 {
-    LLVMTypeRef returned = LLVMGetReturnType(LLVMGlobalGetValueType(helper(generator, expr->builtin->symbol)));
-    LIST_EACH(operand, expr->operands)
-        if (type_is_string((*operand)->type) || (!type_is_number((*operand)->type) && (*operand)->type.kind != TYPE_BOOL && returned != generator->boolean))
+    LLVMTypeRef returned =
+        LLVMGetReturnType(LLVMGlobalGetValueType(helper(generator, expr->builtin->symbol)));
+    LIST_EACH (operand, expr->operands)
+        if (type_is_string((*operand)->type) ||
+            (!type_is_number((*operand)->type) && (*operand)->type.kind != TYPE_BOOL &&
+             returned != generator->boolean))
             return false;
     return !expr->builtin->traits[TRAIT_VARIES] && returned != generator->int32 &&
            (returned == generator->boolean || expr->type.kind == TYPE_DECIMAL);
@@ -101,11 +117,14 @@ static Value emit_logic(Generator *generator, const IrExpr *expr)
     LLVMValueRef is_decided = decides(generator, left, decisive);
     Join join = {0};
     if (!is_cheap(expr->operands.items[1]))
-        join_add_if(generator, &join, is_decided, value_of_bool(generator, bool_constant(generator, decisive)), ODDS_EVEN);
+        join_add_if(generator, &join, is_decided,
+                    value_of_bool(generator, bool_constant(generator, decisive)), ODDS_EVEN);
     Value right = emit_expr(generator, expr->operands.items[1]);
     is_decided = either(generator, is_decided, decides(generator, right, decisive));
     LLVMValueRef is_open = LLVMBuildNot(builder, is_decided, "");
-    Value result = {LLVMBuildAnd(builder, is_open, either(generator, left.is_null, right.is_null), ""), decisive ? is_decided : is_open, NULL};
+    Value result = {
+        LLVMBuildAnd(builder, is_open, either(generator, left.is_null, right.is_null), ""),
+        decisive ? is_decided : is_open, NULL};
     return join_finish(generator, &join, result);
 }
 
@@ -118,7 +137,8 @@ static Value emit_coalesce(Generator *generator, const IrExpr *expr)
         value.is_null = bool_constant(generator, false);
         join_add_if(generator, &join, is_present, value, ODDS_EVEN);
     }
-    return join_finish(generator, &join, emit_expr(generator, expr->operands.items[expr->operands.count - 1]));
+    return join_finish(generator, &join,
+                       emit_expr(generator, expr->operands.items[expr->operands.count - 1]));
 }
 
 static bool is_selection(const IrExpr *expr)
@@ -126,7 +146,9 @@ static bool is_selection(const IrExpr *expr)
     for (size_t index = 1; index < expr->operands.count; index++) {
         const IrExpr *operand = expr->operands.items[index];
         bool is_test = index % 2 == 0 && index + 1 < expr->operands.count;
-        if (is_test ? !is_cheap(operand) : operand->summary.size > 1 || operand->summary.has_effect || operand->summary.can_fail)
+        if (is_test ? !is_cheap(operand)
+                    : operand->summary.size > 1 || operand->summary.has_effect ||
+                          operand->summary.can_fail)
             return false;
     }
     return expr->operands.count <= CHEAP_SIZE / 2;
@@ -139,7 +161,8 @@ static Value emit_selection(Generator *generator, IrExprList operands)
     if (operands.count == 1)
         return first;
     Value chosen = emit_expr(generator, operands.items[1]);
-    Value otherwise = emit_selection(generator, (IrExprList){operands.items + 2, operands.count - 2});
+    Value otherwise =
+        emit_selection(generator, (IrExprList){operands.items + 2, operands.count - 2});
     return select_value(generator, is_true(generator, first), chosen, otherwise);
 }
 
@@ -155,10 +178,12 @@ static Value emit_case(Generator *generator, const IrExpr *expr)
         join_add(generator, &join, emit_expr(generator, expr->operands.items[index + 1]));
         move_to(generator, next);
     }
-    return join_finish(generator, &join, emit_expr(generator, expr->operands.items[expr->operands.count - 1]));
+    return join_finish(generator, &join,
+                       emit_expr(generator, expr->operands.items[expr->operands.count - 1]));
 }
 
-Value emit_guarded(Generator *generator, const IrExpr *expr, LLVMValueRef (*recover)(Generator *generator, void *state), void *state)
+Value emit_guarded(Generator *generator, const IrExpr *expr,
+                   LLVMValueRef (*recover)(Generator *generator, void *state), void *state)
 {
     LLVMBasicBlockRef outer = generator->on_failure;
     LLVMBasicBlockRef caught = generator->on_failure = new_block(generator, "caught");
@@ -166,7 +191,8 @@ Value emit_guarded(Generator *generator, const IrExpr *expr, LLVMValueRef (*reco
     join_add(generator, &join, emit_expr(generator, expr));
     generator->on_failure = outer;
     move_to(generator, caught);
-    branch_if(generator, LLVMBuildNot(generator->builder, recover(generator, state), ""), outer, ODDS_RARE);
+    branch_if(generator, LLVMBuildNot(generator->builder, recover(generator, state), ""), outer,
+              ODDS_RARE);
     return join_finish(generator, &join, value_null(generator, expr->type));
 }
 
@@ -185,15 +211,19 @@ static Value emit_column(Generator *generator, const IrColumn *column)
 
 static Value emit_variable(Generator *generator, const IrExpr *expr)
 {
-    LLVMValueRef variables = load_at(generator, generator->pointer, generator->block, offsetof(EtlContext, variables));
-    return load_value(generator, expr->type, variables, variable_slot((size_t)expr->index * sizeof(EtlValue)));
+    LLVMValueRef variables =
+        load_at(generator, generator->pointer, generator->block, offsetof(EtlContext, variables));
+    return load_value(generator, expr->type, variables,
+                      variable_slot((size_t)expr->index * sizeof(EtlValue)));
 }
 
 static Value emit_input(Generator *generator, const IrExpr *expr)
 {
     if (expr->may_be_null)
-        return load_value(generator, expr->type, generator->input, variable_slot((size_t)expr->index));
-    return load_for_helper(generator, expr->type, address(generator, generator->input, (size_t)expr->index));
+        return load_value(generator, expr->type, generator->input,
+                          variable_slot((size_t)expr->index));
+    return load_for_helper(generator, expr->type,
+                           address(generator, generator->input, (size_t)expr->index));
 }
 
 Value emit_expr(Generator *generator, const IrExpr *expr)

@@ -38,7 +38,8 @@ void generator_start(Generator *generator, Compilation *compilation, size_t colu
                              .columns = ARENA_ARRAY(&compilation->arena, Value, column_count + 1)};
     LLVMContextSetDiagnosticHandler(context, take_diagnostic, generator);
     EtlText bitcode = embedded_bitcode();
-    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.length, "helpers", false);
+    LLVMMemoryBufferRef buffer =
+        LLVMCreateMemoryBufferWithMemoryRange(bitcode.data, bitcode.length, "helpers", false);
     bool is_unreadable = LLVMGetBitcodeModuleInContext2(context, buffer, &generator->helpers);
     assert(!is_unreadable && "configure checks that clang and LLVM match");
     (void)is_unreadable;
@@ -67,16 +68,20 @@ static LLVMAttributeRef attribute(Generator *generator, const char *name)
 
 void add_attribute(Generator *generator, LLVMValueRef function, const char *name)
 {
-    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute(generator, name));
+    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                            attribute(generator, name));
 }
 
-void begin_function(Generator *generator, const char *name, LLVMTypeRef result, LLVMTypeRef *parameters, unsigned count, bool is_hot)
+void begin_function(Generator *generator, const char *name, LLVMTypeRef result,
+                    LLVMTypeRef *parameters, unsigned count, bool is_hot)
 {
-    LLVMValueRef function = LLVMAddFunction(generator->module, name, LLVMFunctionType(result, parameters, count, false));
+    LLVMValueRef function = LLVMAddFunction(generator->module, name,
+                                            LLVMFunctionType(result, parameters, count, false));
     LLVMSetLinkage(function, LLVMInternalLinkage);
     add_attribute(generator, function, "nounwind");
     if (result == generator->boolean)
-        LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex, attribute(generator, "zeroext"));
+        LLVMAddAttributeAtIndex(function, LLVMAttributeReturnIndex,
+                                attribute(generator, "zeroext"));
     if (!is_hot) {
         add_attribute(generator, function, "noinline");
         add_attribute(generator, function, "optnone");
@@ -104,7 +109,8 @@ void move_to(Generator *generator, LLVMBasicBlockRef block)
     LLVMPositionBuilderAtEnd(generator->builder, block);
 }
 
-static void set_metadata(Generator *generator, LLVMValueRef instruction, const char *kind, LLVMMetadataRef *parts, size_t count)
+static void set_metadata(Generator *generator, LLVMValueRef instruction, const char *kind,
+                         LLVMMetadataRef *parts, size_t count)
 {
     LLVMContextRef context = generator->context;
     LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(context, kind, (unsigned)strlen(kind)),
@@ -115,9 +121,10 @@ void branch_if(Generator *generator, LLVMValueRef test, LLVMBasicBlockRef target
 {
     LLVMBasicBlockRef next = new_block(generator, "");
     LLVMValueRef branch = LLVMBuildCondBr(generator->builder, test, target, next);
-    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(generator->context, "branch_weights", strlen("branch_weights")),
-                                 LLVMValueAsMetadata(LLVMConstInt(generator->int32, RARE_WEIGHT, false)),
-                                 LLVMValueAsMetadata(LLVMConstInt(generator->int32, USUAL_WEIGHT, false))};
+    LLVMMetadataRef weights[] = {
+        LLVMMDStringInContext2(generator->context, "branch_weights", strlen("branch_weights")),
+        LLVMValueAsMetadata(LLVMConstInt(generator->int32, RARE_WEIGHT, false)),
+        LLVMValueAsMetadata(LLVMConstInt(generator->int32, USUAL_WEIGHT, false))};
     if (odds == ODDS_RARE)
         set_metadata(generator, branch, "prof", weights, ETL_COUNT(weights));
     /* This stops LLVM from splitting one test of several conditions into a branch for each. */
@@ -130,7 +137,8 @@ LLVMValueRef stack_slot(Generator *generator, size_t size)
 {
     LLVMBasicBlockRef here = LLVMGetInsertBlock(generator->builder);
     move_to(generator, generator->entry);
-    LLVMValueRef slot = LLVMBuildAlloca(generator->builder, LLVMArrayType2(generator->byte, size), "");
+    LLVMValueRef slot =
+        LLVMBuildAlloca(generator->builder, LLVMArrayType2(generator->byte, size), "");
     LLVMSetAlignment(slot, alignof(EtlValue));
     move_to(generator, here);
     return slot;
@@ -149,7 +157,9 @@ LLVMValueRef bool_constant(Generator *generator, bool value)
 LLVMValueRef address(Generator *generator, LLVMValueRef base, size_t offset)
 {
     LLVMValueRef index = int_constant(generator, (int64_t)offset);
-    return offset == 0 ? base : LLVMBuildInBoundsGEP2(generator->builder, generator->byte, base, &index, 1, "");
+    return offset == 0
+               ? base
+               : LLVMBuildInBoundsGEP2(generator->builder, generator->byte, base, &index, 1, "");
 }
 
 LLVMValueRef load_at(Generator *generator, LLVMTypeRef type, LLVMValueRef base, size_t offset)
@@ -180,24 +190,31 @@ LLVMValueRef helper(Generator *generator, const char *symbol)
 LLVMValueRef copied_helper(Generator *generator, const char *symbol)
 {
     LLVMValueRef original = LLVMGetNamedFunction(generator->helpers, symbol);
-    bool is_wanted = original && LLVMGetEnumAttributeAtIndex(original, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute_kind("alwaysinline"));
-    LIST_EACH(earlier, generator->inlined)
+    bool is_wanted = original && LLVMGetEnumAttributeAtIndex(
+                                     original, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                     attribute_kind("alwaysinline"));
+    LIST_EACH (earlier, generator->inlined)
         is_wanted = is_wanted && strcmp(*earlier, symbol) != 0;
     if (is_wanted)
         LIST_PUSH(generator->arena, generator->inlined, symbol);
     return helper(generator, symbol);
 }
 
-LLVMValueRef call_function_value(Generator *generator, LLVMValueRef function, LLVMValueRef *arguments, unsigned count)
+LLVMValueRef call_function_value(Generator *generator, LLVMValueRef function,
+                                 LLVMValueRef *arguments, unsigned count)
 {
-    return LLVMBuildCall2(generator->builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
+    return LLVMBuildCall2(generator->builder, LLVMGlobalGetValueType(function), function, arguments,
+                          count, "");
 }
 
-LLVMValueRef call_helper(Generator *generator, const char *symbol, LLVMValueRef *arguments, unsigned count)
+LLVMValueRef call_helper(Generator *generator, const char *symbol, LLVMValueRef *arguments,
+                         unsigned count)
 {
-    LLVMValueRef function = generator->is_hot ? copied_helper(generator, symbol) : helper(generator, symbol);
+    LLVMValueRef function =
+        generator->is_hot ? copied_helper(generator, symbol) : helper(generator, symbol);
     LLVMValueRef call = call_function_value(generator, function, arguments, count);
     if (!generator->inlines)
-        LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute(generator, "noinline"));
+        LLVMAddCallSiteAttribute(call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                 attribute(generator, "noinline"));
     return call;
 }

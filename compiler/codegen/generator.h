@@ -46,7 +46,8 @@ void generator_start(Generator *generator, Compilation *compilation, size_t colu
 void generator_end(Generator *generator);
 
 /* Starts a function whose first parameter is the context. Cold ones are not optimised. */
-void begin_function(Generator *generator, const char *name, LLVMTypeRef result, LLVMTypeRef *parameters, unsigned count, bool is_hot);
+void begin_function(Generator *generator, const char *name, LLVMTypeRef result,
+                    LLVMTypeRef *parameters, unsigned count, bool is_hot);
 void end_function(Generator *generator);
 void add_attribute(Generator *generator, LLVMValueRef function, const char *name);
 LLVMBasicBlockRef new_block(Generator *generator, const char *name);
@@ -67,8 +68,10 @@ void store_at(Generator *generator, LLVMValueRef value, LLVMValueRef base, size_
 LLVMValueRef helper(Generator *generator, const char *symbol);
 /* The same, for one of which the program needs its own copy. */
 LLVMValueRef copied_helper(Generator *generator, const char *symbol);
-LLVMValueRef call_function_value(Generator *generator, LLVMValueRef function, LLVMValueRef *arguments, unsigned count);
-LLVMValueRef call_helper(Generator *generator, const char *symbol, LLVMValueRef *arguments, unsigned count);
+LLVMValueRef call_function_value(Generator *generator, LLVMValueRef function,
+                                 LLVMValueRef *arguments, unsigned count);
+LLVMValueRef call_helper(Generator *generator, const char *symbol, LLVMValueRef *arguments,
+                         unsigned count);
 
 #define ARGUMENTS(...) (LLVMValueRef[]){__VA_ARGS__}, ETL_COUNT(((LLVMValueRef[]){__VA_ARGS__}))
 
@@ -87,7 +90,8 @@ typedef struct {
 } Table;
 
 /* Adds a struct, whose pointers are given apart and in the order of their offsets. */
-void table_add(Generator *generator, Table *table, const void *record, const Pointer *pointers, size_t count);
+void table_add(Generator *generator, Table *table, const void *record, const Pointer *pointers,
+               size_t count);
 LLVMValueRef table_finish(Generator *generator, const Table *table);
 LLVMValueRef constant_global(Generator *generator, LLVMValueRef initializer);
 /* Padded with NULs. */
@@ -133,8 +137,10 @@ Value join_finish(Generator *generator, Join *join, Value last);
 
 Value emit_expr(Generator *generator, const IrExpr *expr);
 LLVMValueRef is_true(Generator *generator, Value value);
-/* Gives NULL after a failure, provided that `recover` is true of it; otherwise passes the failure on. */
-Value emit_guarded(Generator *generator, const IrExpr *expr, LLVMValueRef (*recover)(Generator *generator, void *state), void *state);
+/* Gives NULL after a failure, provided that `recover` is true of it; otherwise passes the failure
+ * on. */
+Value emit_guarded(Generator *generator, const IrExpr *expr,
+                   LLVMValueRef (*recover)(Generator *generator, void *state), void *state);
 Value emit_match(Generator *generator, const IrExpr *expr);
 Value emit_choose(Generator *generator, const IrExpr *expr);
 
@@ -144,7 +150,8 @@ Value emit_choose(Generator *generator, const IrExpr *expr);
 int64_t add_site(Generator *generator, Table *sites, EtlSite site);
 
 /* `input_size` is that of the rows that the first segment takes; 0 if it takes records. */
-LLVMValueRef emit_segment(Generator *generator, const IrChain *chain, size_t index, size_t input_size, Table *sites);
+LLVMValueRef emit_segment(Generator *generator, const IrChain *chain, size_t index,
+                          size_t input_size, Table *sites);
 /* The flow's EtlPlan. */
 LLVMValueRef emit_plan(Generator *generator, const IrFlow *flow);
 /* An EtlJobCode that runs the statements up to the first that fails. */

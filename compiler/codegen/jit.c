@@ -31,8 +31,10 @@ static const void *load(Generator *generator, LLVMValueRef root, LLVMOrcLLJITRef
         return NULL;
     }
     LLVMOrcExecutorAddress found = 0;
-    bool is_loaded = succeeds(generator, LLVMOrcLLJITAddObjectFile(*jit, LLVMOrcLLJITGetMainJITDylib(*jit), object)) &&
-                     succeeds(generator, LLVMOrcLLJITLookup(*jit, &found, root_name));
+    bool is_loaded =
+        succeeds(generator,
+                 LLVMOrcLLJITAddObjectFile(*jit, LLVMOrcLLJITGetMainJITDylib(*jit), object)) &&
+        succeeds(generator, LLVMOrcLLJITLookup(*jit, &found, root_name));
     return is_loaded ? __builtin_bit_cast(const void *, found) : NULL;
 }
 
@@ -54,8 +56,10 @@ int jit_run(const IrProgram *program)
     return status;
 }
 
-/* Texts are copied out, since they may lie in the code's constants or in the run's scratch memory. */
-static void run_assignments(Arena *arena, EtlJobCode *const *codes, IrStatementList statements, EtlRun *run, Evaluation *evaluation)
+/* Texts are copied out, since they may lie in the code's constants or in the run's scratch memory.
+ */
+static void run_assignments(Arena *arena, EtlJobCode *const *codes, IrStatementList statements,
+                            EtlRun *run, Evaluation *evaluation)
 {
     for (size_t index = 0; index < statements.count; index++) {
         const IrStatement *statement = &statements.items[index];
@@ -74,21 +78,25 @@ static void run_assignments(Arena *arena, EtlJobCode *const *codes, IrStatementL
     }
 }
 
-Evaluation jit_evaluate(const IrProgram *program, IrStatementList statements, int32_t variable_count)
+Evaluation jit_evaluate(const IrProgram *program, IrStatementList statements,
+                        int32_t variable_count)
 {
     Arena *arena = &program->compilation->arena;
-    Evaluation evaluation = {ARENA_ARRAY(arena, EtlValue, (size_t)variable_count), ARENA_ARRAY(arena, const char *, statements.count)};
+    Evaluation evaluation = {ARENA_ARRAY(arena, EtlValue, (size_t)variable_count),
+                             ARENA_ARRAY(arena, const char *, statements.count)};
     for (int32_t index = 0; index < variable_count; index++)
         evaluation.variables[index].is_null = true;
     Generator generator;
     generator_start(&generator, program->compilation, program->column_count);
     Table table = {.size = sizeof(EtlJobCode *)};
     for (size_t index = 0; index < statements.count; index++) {
-        table_add(&generator, &table, NULL, POINTERS({0, emit_assignment(&generator, &statements.items[index])}));
+        table_add(&generator, &table, NULL,
+                  POINTERS({0, emit_assignment(&generator, &statements.items[index])}));
         evaluation.failures[index] = "it could not be computed";
     }
     LLVMOrcLLJITRef jit = NULL;
-    EtlJobCode *const *codes = (EtlJobCode *const *)load(&generator, table_finish(&generator, &table), &jit);
+    EtlJobCode *const *codes =
+        (EtlJobCode *const *)load(&generator, table_finish(&generator, &table), &jit);
     EtlRun run;
     if (etl_run_start(&run, (size_t)variable_count) && codes)
         run_assignments(arena, codes, statements, &run, &evaluation);

@@ -22,7 +22,8 @@ LLVMValueRef emit_assignment(Generator *generator, const IrStatement *statement)
     Value value = emit_expr(generator, statement->expr);
     if (statement->variable != ETL_NONE)
         store_value(generator, statement->expr->type, value,
-                    load_at(generator, generator->pointer, generator->block, offsetof(EtlContext, variables)),
+                    load_at(generator, generator->pointer, generator->block,
+                            offsetof(EtlContext, variables)),
                     variable_slot((size_t)statement->variable * sizeof(EtlValue)));
     return end_cold(generator);
 }
@@ -30,11 +31,16 @@ LLVMValueRef emit_assignment(Generator *generator, const IrStatement *statement)
 static void run_assignment(Generator *generator, const IrStatement *statement, LLVMValueRef code)
 {
     Table site = {.size = sizeof(EtlSite)};
-    add_site(generator, &site, (EtlSite){.place = span_place(generator->compilation, statement->span), .field = statement->field,
-                                         .handler = ETL_NONE, .is_usage = statement->is_usage});
+    add_site(generator, &site,
+             (EtlSite){.place = span_place(generator->compilation, statement->span),
+                       .field = statement->field,
+                       .handler = ETL_NONE,
+                       .is_usage = statement->is_usage});
     LLVMBasicBlockRef done = new_block(generator, "done");
-    branch_if(generator, call_function_value(generator, code, ARGUMENTS(generator->block)), done, ODDS_EVEN);
-    call_helper(generator, "etl_run_fail", ARGUMENTS(generator->block, table_finish(generator, &site)));
+    branch_if(generator, call_function_value(generator, code, ARGUMENTS(generator->block)), done,
+              ODDS_EVEN);
+    call_helper(generator, "etl_run_fail",
+                ARGUMENTS(generator->block, table_finish(generator, &site)));
     LLVMBuildBr(generator->builder, generator->on_failure);
     move_to(generator, done);
 }
@@ -44,7 +50,8 @@ LLVMValueRef emit_job(Generator *generator, IrStatementList statements)
     LLVMValueRef *pieces = ARENA_ARRAY(generator->arena, LLVMValueRef, statements.count);
     for (size_t index = 0; index < statements.count; index++) {
         const IrStatement *statement = &statements.items[index];
-        pieces[index] = statement->flow ? emit_plan(generator, statement->flow) : emit_assignment(generator, statement);
+        pieces[index] = statement->flow ? emit_plan(generator, statement->flow)
+                                        : emit_assignment(generator, statement);
     }
     begin_cold(generator, "job");
     for (size_t index = 0; index < statements.count; index++) {
@@ -52,8 +59,10 @@ LLVMValueRef emit_job(Generator *generator, IrStatementList statements)
             run_assignment(generator, &statements.items[index], pieces[index]);
             continue;
         }
-        LLVMValueRef has_run = call_helper(generator, "etl_run_flow", ARGUMENTS(generator->block, pieces[index]));
-        branch_if(generator, LLVMBuildNot(generator->builder, has_run, ""), generator->on_failure, ODDS_EVEN);
+        LLVMValueRef has_run =
+            call_helper(generator, "etl_run_flow", ARGUMENTS(generator->block, pieces[index]));
+        branch_if(generator, LLVMBuildNot(generator->builder, has_run, ""), generator->on_failure,
+                  ODDS_EVEN);
     }
     return end_cold(generator);
 }
@@ -61,12 +70,15 @@ LLVMValueRef emit_job(Generator *generator, IrStatementList statements)
 LLVMValueRef emit_program(Generator *generator, const IrProgram *program, uint64_t cpu_features)
 {
     Table params = {.size = sizeof(EtlParam)};
-    LIST_EACH(param, program->params)
+    LIST_EACH (param, program->params)
         table_add(generator, &params, param,
                   POINTERS({offsetof(EtlParam, name), string_constant(generator, param->name)},
                            {offsetof(EtlParam, type), string_constant(generator, param->type)},
-                           {offsetof(EtlParam, default_source), string_constant(generator, param->default_source)}));
-    EtlProgram described = {.param_count = (int32_t)params.count, .variable_count = program->variable_count, .cpu_features = cpu_features};
+                           {offsetof(EtlParam, default_source),
+                            string_constant(generator, param->default_source)}));
+    EtlProgram described = {.param_count = (int32_t)params.count,
+                            .variable_count = program->variable_count,
+                            .cpu_features = cpu_features};
     Table table = {.size = sizeof described};
     table_add(generator, &table, &described,
               POINTERS({offsetof(EtlProgram, job), emit_job(generator, program->statements)},

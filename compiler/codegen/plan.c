@@ -13,8 +13,9 @@ static LLVMValueRef connector_type(Generator *generator, EtlConnector connector)
 static LLVMValueRef emit_columns(Generator *generator, const IrEndpoint *endpoint)
 {
     Table table = {.size = sizeof(EtlColumn)};
-    LIST_EACH(column, endpoint->columns)
-        table_add(generator, &table, column, POINTERS({offsetof(EtlColumn, name), string_constant(generator, column->name)}));
+    LIST_EACH (column, endpoint->columns)
+        table_add(generator, &table, column,
+                  POINTERS({offsetof(EtlColumn, name), string_constant(generator, column->name)}));
     return table_finish(generator, &table);
 }
 
@@ -28,11 +29,12 @@ static EtlEndpoint plan_of(const IrEndpoint *endpoint)
 static LLVMValueRef emit_sinks(Generator *generator, const IrFlow *flow)
 {
     Table table = {.size = sizeof(EtlEndpoint)};
-    LIST_EACH(sink, flow->sinks) {
+    LIST_EACH (sink, flow->sinks) {
         EtlEndpoint plan = plan_of(sink);
-        table_add(generator, &table, &plan,
-                  POINTERS({offsetof(EtlEndpoint, type), connector_type(generator, sink->connector)},
-                           {offsetof(EtlEndpoint, columns), emit_columns(generator, sink)}));
+        table_add(
+            generator, &table, &plan,
+            POINTERS({offsetof(EtlEndpoint, type), connector_type(generator, sink->connector)},
+                     {offsetof(EtlEndpoint, columns), emit_columns(generator, sink)}));
     }
     return table_finish(generator, &table);
 }
@@ -40,7 +42,7 @@ static LLVMValueRef emit_sinks(Generator *generator, const IrFlow *flow)
 static LLVMValueRef emit_carries(Generator *generator, const IrSegment *segment)
 {
     Table table = {.size = sizeof(EtlCarry)};
-    LIST_EACH(node, segment->carries) {
+    LIST_EACH (node, segment->carries) {
         EtlCarry carry = (*node)->carry;
         carry.from = (*node)->from ? (*node)->from->slot : carry.from;
         carry.to = (*node)->column ? (*node)->column->slot : carry.to;
@@ -57,10 +59,12 @@ static LLVMValueRef emit_segments(Generator *generator, const IrFlow *flow, Tabl
     for (size_t index = 0; index < chain->segments.count; index++) {
         const IrSegment *segment = &chain->segments.items[index];
         EtlSegment plan = {.carry_count = (int32_t)segment->carries.count,
-                           .row_size = index + 1 < chain->segments.count ? (uint32_t)chain->row_size : 0};
+                           .row_size =
+                               index + 1 < chain->segments.count ? (uint32_t)chain->row_size : 0};
         LLVMValueRef code = emit_segment(generator, chain, index, input_size, sites);
         table_add(generator, &table, &plan,
-                  POINTERS({offsetof(EtlSegment, code), code}, {offsetof(EtlSegment, carries), emit_carries(generator, segment)}));
+                  POINTERS({offsetof(EtlSegment, code), code},
+                           {offsetof(EtlSegment, carries), emit_carries(generator, segment)}));
     }
     return table_finish(generator, &table);
 }
@@ -68,10 +72,13 @@ static LLVMValueRef emit_segments(Generator *generator, const IrFlow *flow, Tabl
 static LLVMValueRef emit_handlers(Generator *generator, const IrFlow *flow, Table *sites)
 {
     Table table = {.size = sizeof(EtlHandler)};
-    LIST_EACH(handler, flow->handlers) {
+    LIST_EACH (handler, flow->handlers) {
         bool writes = (*handler)->plan.handling == ETL_HANDLE_INTO;
-        LLVMValueRef code = writes ? emit_segment(generator, &(*handler)->rejects, 0, sizeof(EtlRejectRow), sites) : NULL;
-        table_add(generator, &table, &(*handler)->plan, POINTERS({offsetof(EtlHandler, code), code}));
+        LLVMValueRef code =
+            writes ? emit_segment(generator, &(*handler)->rejects, 0, sizeof(EtlRejectRow), sites)
+                   : NULL;
+        table_add(generator, &table, &(*handler)->plan,
+                  POINTERS({offsetof(EtlHandler, code), code}));
     }
     return table_finish(generator, &table);
 }
@@ -82,18 +89,23 @@ LLVMValueRef emit_plan(Generator *generator, const IrFlow *flow)
                     .segment_count = (int32_t)flow->chain.segments.count,
                     .sink_count = (int32_t)flow->sinks.count,
                     .handler_count = (int32_t)flow->handlers.count,
-                    .source_handler = flow->source_handler ? flow->source_handler->index : ETL_NONE};
+                    .source_handler =
+                        flow->source_handler ? flow->source_handler->index : ETL_NONE};
     bool reads_text = flow->source.connector != ETL_FROM_RANGE;
     Table sites = {.size = sizeof(EtlSite)};
     LLVMValueRef segments = emit_segments(generator, flow, &sites);
     LLVMValueRef handlers = emit_handlers(generator, flow, &sites);
     Table table = {.size = sizeof plan};
     table_add(generator, &table, &plan,
-              POINTERS({offsetof(EtlPlan, place), string_constant(generator, span_place(generator->compilation, flow->span))},
-                       {offsetof(EtlPlan, source.type), connector_type(generator, flow->source.connector)},
+              POINTERS({offsetof(EtlPlan, place),
+                        string_constant(generator, span_place(generator->compilation, flow->span))},
+                       {offsetof(EtlPlan, source.type),
+                        connector_type(generator, flow->source.connector)},
                        {offsetof(EtlPlan, source.columns), emit_columns(generator, &flow->source)},
-                       {offsetof(EtlPlan, kernels.scan), reads_text ? copied_helper(generator, "etl_scan") : NULL},
-                       {offsetof(EtlPlan, kernels.is_utf8), reads_text ? copied_helper(generator, "etl_is_utf8") : NULL},
+                       {offsetof(EtlPlan, kernels.scan),
+                        reads_text ? copied_helper(generator, "etl_scan") : NULL},
+                       {offsetof(EtlPlan, kernels.is_utf8),
+                        reads_text ? copied_helper(generator, "etl_is_utf8") : NULL},
                        {offsetof(EtlPlan, segments), segments},
                        {offsetof(EtlPlan, sinks), emit_sinks(generator, flow)},
                        {offsetof(EtlPlan, handlers), handlers},

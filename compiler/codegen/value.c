@@ -24,9 +24,10 @@ LLVMTypeRef scalar_type(Generator *generator, Type type)
 
 Value value_null(Generator *generator, Type type)
 {
-    return (Value){bool_constant(generator, true),
-                   type_is_string(type) ? generator->empty_text : LLVMConstNull(scalar_type(generator, type)),
-                   type_is_string(type) || is_free_decimal(type) ? int_constant(generator, 0) : NULL};
+    return (Value){
+        bool_constant(generator, true),
+        type_is_string(type) ? generator->empty_text : LLVMConstNull(scalar_type(generator, type)),
+        type_is_string(type) || is_free_decimal(type) ? int_constant(generator, 0) : NULL};
 }
 
 Value value_of_bool(Generator *generator, LLVMValueRef truth)
@@ -41,26 +42,32 @@ Value value_constant(Generator *generator, Type type, const EtlValue *constant)
     Value value = {.is_null = bool_constant(generator, false)};
     LLVMTypeRef scalar = scalar_type(generator, type);
     if (type_is_string(type)) {
-        value.first = constant->text.length > 0 ? text_constant(generator, constant->text) : generator->empty_text;
+        value.first = constant->text.length > 0 ? text_constant(generator, constant->text)
+                                                : generator->empty_text;
         value.second = int_constant(generator, (int64_t)constant->text.length);
     } else if (type.kind == TYPE_DECIMAL) {
-        uint64_t words[] = {(uint64_t)constant->decimal.units, (uint64_t)(constant->decimal.units >> 64)};
+        uint64_t words[] = {(uint64_t)constant->decimal.units,
+                            (uint64_t)(constant->decimal.units >> 64)};
         value.first = LLVMConstIntOfArbitraryPrecision(scalar, type_is_narrow(type) ? 1 : 2, words);
-        value.second = is_free_decimal(type) ? int_constant(generator, constant->decimal.scale) : NULL;
+        value.second =
+            is_free_decimal(type) ? int_constant(generator, constant->decimal.scale) : NULL;
     } else if (type.kind == TYPE_FLOAT) {
         value.first = LLVMConstReal(scalar, constant->real);
     } else {
-        value.first = type.kind == TYPE_BOOL ? bool_constant(generator, constant->boolean) : int_constant(generator, constant->integer);
+        value.first = type.kind == TYPE_BOOL ? bool_constant(generator, constant->boolean)
+                                             : int_constant(generator, constant->integer);
     }
     return value;
 }
 
 /* A bool is a byte in memory. */
-static LLVMValueRef load_scalar(Generator *generator, LLVMTypeRef type, LLVMValueRef base, size_t offset)
+static LLVMValueRef load_scalar(Generator *generator, LLVMTypeRef type, LLVMValueRef base,
+                                size_t offset)
 {
     if (type != generator->boolean)
         return load_at(generator, type, base, offset);
-    return LLVMBuildTrunc(generator->builder, load_at(generator, generator->byte, base, offset), type, "");
+    return LLVMBuildTrunc(generator->builder, load_at(generator, generator->byte, base, offset),
+                          type, "");
 }
 
 static void store_scalar(Generator *generator, LLVMValueRef value, LLVMValueRef base, size_t offset)
@@ -75,12 +82,15 @@ static size_t second_offset(Type type)
     return type_is_string(type) ? offsetof(EtlText, length) : offsetof(EtlDecimal, scale);
 }
 
-/* The low half of an EtlDecimal's units comes first, so a narrow one loads alike from both forms. */
+/* The low half of an EtlDecimal's units comes first, so a narrow one loads alike from both forms.
+ */
 Value load_for_helper(Generator *generator, Type type, LLVMValueRef place)
 {
     bool has_second = type_is_string(type) || is_free_decimal(type);
-    return (Value){bool_constant(generator, false), load_scalar(generator, scalar_type(generator, type), place, 0),
-                   has_second ? load_at(generator, generator->int64, place, second_offset(type)) : NULL};
+    return (Value){bool_constant(generator, false),
+                   load_scalar(generator, scalar_type(generator, type), place, 0),
+                   has_second ? load_at(generator, generator->int64, place, second_offset(type))
+                              : NULL};
 }
 
 void store_for_helper(Generator *generator, Type type, Value value, LLVMValueRef place)
@@ -112,15 +122,17 @@ void store_value(Generator *generator, Type type, Value value, LLVMValueRef base
 
 EtlSlot variable_slot(size_t offset)
 {
-    return (EtlSlot){.offset = (uint32_t)offset, .null_offset = (uint32_t)(offset + offsetof(EtlValue, is_null))};
+    return (EtlSlot){.offset = (uint32_t)offset,
+                     .null_offset = (uint32_t)(offset + offsetof(EtlValue, is_null))};
 }
 
 Value select_value(Generator *generator, LLVMValueRef test, Value chosen, Value otherwise)
 {
     LLVMBuilderRef builder = generator->builder;
-    return (Value){LLVMBuildSelect(builder, test, chosen.is_null, otherwise.is_null, ""),
-                   LLVMBuildSelect(builder, test, chosen.first, otherwise.first, ""),
-                   chosen.second ? LLVMBuildSelect(builder, test, chosen.second, otherwise.second, "") : NULL};
+    return (Value){
+        LLVMBuildSelect(builder, test, chosen.is_null, otherwise.is_null, ""),
+        LLVMBuildSelect(builder, test, chosen.first, otherwise.first, ""),
+        chosen.second ? LLVMBuildSelect(builder, test, chosen.second, otherwise.second, "") : NULL};
 }
 
 static void note_path(Generator *generator, Join *join, Value value)

@@ -11,7 +11,7 @@ static void each_column(IrExpr *expr, void (*visit)(IrColumn *column, void *stat
 {
     if (expr->kind == IR_COLUMN && !expr->column->is_local)
         visit(expr->column, state);
-    LIST_EACH(operand, expr->operands)
+    LIST_EACH (operand, expr->operands)
         each_column(*operand, visit, state);
 }
 
@@ -52,7 +52,7 @@ static void drop_unused(Arena *arena, IrChain *chain)
 static size_t weight_of(const IrExpr *expr)
 {
     size_t weight = expr->kind == IR_CALL;
-    LIST_EACH(operand, expr->operands)
+    LIST_EACH (operand, expr->operands)
         weight += weight_of(*operand);
     return weight;
 }
@@ -76,7 +76,7 @@ static void cut(Arena *arena, IrChain *chain)
     size_t part_count = 0;
     size_t part_weight = 0;
     size_t total_weight = 0;
-    LIST_EACH(place, chain->nodes) {
+    LIST_EACH (place, chain->nodes) {
         IrNode *node = *place;
         if (node->kind == NODE_CARRY) {
             LIST_PUSH(arena, segment->carries, node);
@@ -124,7 +124,7 @@ static size_t aligned(size_t offset, size_t size)
 static void lay_out(Arena *arena, IrChain *chain)
 {
     Slots slots = {.arena = arena};
-    LIST_EACH(node, chain->nodes) {
+    LIST_EACH (node, chain->nodes) {
         slots.part = (*node)->part;
         if ((*node)->expr)
             each_column((*node)->expr, claim_slot, &slots);
@@ -134,13 +134,15 @@ static void lay_out(Arena *arena, IrChain *chain)
             claim_slot((*node)->column, &slots);
     }
     size_t size = sizeof(int64_t);
-    LIST_EACH(column, slots.columns) {
+    LIST_EACH (column, slots.columns) {
         size_t storage = type_storage((*column)->type);
         size = aligned(size, storage);
-        (*column)->slot = (EtlSlot){.offset = (uint32_t)size, .size = (uint32_t)storage, .is_text = type_is_string((*column)->type)};
+        (*column)->slot = (EtlSlot){.offset = (uint32_t)size,
+                                    .size = (uint32_t)storage,
+                                    .is_text = type_is_string((*column)->type)};
         size += storage;
     }
-    LIST_EACH(column, slots.columns)
+    LIST_EACH (column, slots.columns)
         (*column)->slot.null_offset = (uint32_t)size++;
     chain->row_size = aligned(size, sizeof(EtlDecimal));
 }
@@ -155,11 +157,11 @@ static void arrange_chain(Arena *arena, IrChain *chain)
 void ir_arrange(IrProgram *program)
 {
     Arena *arena = &program->compilation->arena;
-    LIST_EACH(statement, program->statements) {
+    LIST_EACH (statement, program->statements) {
         if (!statement->flow)
             continue;
         arrange_chain(arena, &statement->flow->chain);
-        LIST_EACH(handler, statement->flow->handlers)
+        LIST_EACH (handler, statement->flow->handlers)
             arrange_chain(arena, &(*handler)->rejects);
     }
 }

@@ -13,7 +13,7 @@ static bool is_worth_moving(const IrExpr *expr)
 
 static bool is_invalid(const IrExpr *expr)
 {
-    LIST_EACH(operand, expr->operands)
+    LIST_EACH (operand, expr->operands)
         if (is_invalid(*operand))
             return true;
     return expr->type.kind == TYPE_INVALID;
@@ -24,13 +24,15 @@ static void queue_constants(Folder *folder, IrExpr *expr, bool is_within)
 {
     if (expr->is_queued)
         return;
-    bool is_queued = ir_is_closed(expr) && is_worth_moving(expr) && (!is_within || expr->is_early) && !is_invalid(expr);
-    LIST_EACH(operand, expr->operands)
+    bool is_queued = ir_is_closed(expr) && is_worth_moving(expr) &&
+                     (!is_within || expr->is_early) && !is_invalid(expr);
+    LIST_EACH (operand, expr->operands)
         queue_constants(folder, *operand, is_within || is_queued);
     expr->is_queued = is_queued;
     if (is_queued)
         LIST_PUSH(folder->arena, folder->queue,
-                  (IrStatement){.expr = expr, .variable = (int32_t)folder->queue.count, .span = expr->span});
+                  (IrStatement){
+                      .expr = expr, .variable = (int32_t)folder->queue.count, .span = expr->span});
 }
 
 static void queue_root(IrExpr **expr, void *folder)
@@ -40,14 +42,14 @@ static void queue_root(IrExpr **expr, void *folder)
 
 static void resummarise(IrExpr **expr, void *unused)
 {
-    LIST_EACH(operand, (*expr)->operands)
+    LIST_EACH (operand, (*expr)->operands)
         resummarise(operand, unused);
     ir_summarise(*expr);
 }
 
 static void each_root(IrProgram *program, void (*visit)(IrExpr **expr, void *state), void *state)
 {
-    LIST_EACH(statement, program->statements) {
+    LIST_EACH (statement, program->statements) {
         if (statement->flow)
             ir_each_expr(statement->flow, visit, state);
         else
@@ -59,7 +61,8 @@ static void become_constant(IrExpr *expr, EtlValue value)
 {
     if (type_is_narrow(expr->type))
         value.decimal = (EtlDecimal){value.integer, expr->type.scale};
-    *expr = (IrExpr){.kind = IR_CONSTANT, .type = expr->type, .span = expr->span, .constant = value};
+    *expr =
+        (IrExpr){.kind = IR_CONSTANT, .type = expr->type, .span = expr->span, .constant = value};
 }
 
 /* An expression that fails is left for the row that reaches it, if any does. */
@@ -75,7 +78,8 @@ void ir_fold(IrProgram *program, Evaluator *evaluate)
         if (!evaluation.failures[index])
             become_constant(expr, evaluation.variables[index]);
         else if (expr->is_early)
-            report_error(program->compilation, expr->operands.items[0]->span, "%s", evaluation.failures[index]);
+            report_error(program->compilation, expr->operands.items[0]->span, "%s",
+                         evaluation.failures[index]);
     }
     each_root(program, resummarise, NULL);
 }
@@ -91,19 +95,22 @@ static void hoist(IrExpr **place, void *state)
     IrExpr *expr = *place;
     Arena *arena = &hoister->program->compilation->arena;
     if (!ir_is_invariant(expr) || expr->summary.can_fail || !is_worth_moving(expr)) {
-        LIST_EACH(operand, expr->operands)
+        LIST_EACH (operand, expr->operands)
             hoist(operand, state);
         return;
     }
     int32_t variable = hoister->program->variable_count++;
-    LIST_PUSH(arena, hoister->statements, (IrStatement){.expr = expr, .variable = variable, .span = expr->span});
-    *place = ir_make(arena, (IrExpr){.kind = IR_VARIABLE, .type = expr->type, .span = expr->span, .index = variable});
+    LIST_PUSH(arena, hoister->statements,
+              (IrStatement){.expr = expr, .variable = variable, .span = expr->span});
+    *place = ir_make(
+        arena,
+        (IrExpr){.kind = IR_VARIABLE, .type = expr->type, .span = expr->span, .index = variable});
 }
 
 void ir_hoist(IrProgram *program)
 {
     Hoister hoister = {.program = program};
-    LIST_EACH(statement, program->statements) {
+    LIST_EACH (statement, program->statements) {
         if (statement->flow)
             ir_each_expr(statement->flow, hoist, &hoister);
         LIST_PUSH(&program->compilation->arena, hoister.statements, *statement);

@@ -14,7 +14,8 @@ bool ir_is_closed(const IrExpr *expr)
 static void absorb(IrSummary *whole, IrSummary part)
 {
     whole->size += part.size;
-    whole->oldest_local = part.oldest_local < whole->oldest_local ? part.oldest_local : whole->oldest_local;
+    whole->oldest_local =
+        part.oldest_local < whole->oldest_local ? part.oldest_local : whole->oldest_local;
     whole->uses_row |= part.uses_row;
     whole->uses_run |= part.uses_run;
     whole->can_fail |= part.can_fail;
@@ -36,10 +37,11 @@ void ir_summarise(IrExpr *expr)
 {
     IrSummary *summary = &expr->summary;
     *summary = (IrSummary){.size = 1, .oldest_local = SIZE_MAX};
-    LIST_EACH(operand, expr->operands) {
+    LIST_EACH (operand, expr->operands) {
         IrSummary part = (*operand)->summary;
         /* Locals nest in the order of their ids, so those inside this one are bound there. */
-        if (expr->kind == IR_LET && operand > expr->operands.items && part.oldest_local >= expr->column->id)
+        if (expr->kind == IR_LET && operand > expr->operands.items &&
+            part.oldest_local >= expr->column->id)
             part.oldest_local = SIZE_MAX;
         absorb(summary, part);
     }
@@ -63,7 +65,7 @@ IrExpr *ir_make(Arena *arena, IrExpr expr)
 
 static void visit_chain(IrChain *chain, void (*visit)(IrExpr **expr, void *state), void *state)
 {
-    LIST_EACH(node, chain->nodes)
+    LIST_EACH (node, chain->nodes)
         if ((*node)->expr)
             visit(&(*node)->expr, state);
 }
@@ -71,6 +73,6 @@ static void visit_chain(IrChain *chain, void (*visit)(IrExpr **expr, void *state
 void ir_each_expr(IrFlow *flow, void (*visit)(IrExpr **expr, void *state), void *state)
 {
     visit_chain(&flow->chain, visit, state);
-    LIST_EACH(handler, flow->handlers)
+    LIST_EACH (handler, flow->handlers)
         visit_chain(&(*handler)->rejects, visit, state);
 }

@@ -11,8 +11,10 @@
 #include "runtime/abi/plan.h"
 
 /* X(id, word); stdlib/operators.etl explains them. */
-#define TRAITS(X) \
-    X(FAILS, "fails") X(EARLY, "early") X(VARIES, "varies") X(EFFECT, "effect") X(SAME_TYPE, "same_type") X(ROUNDS, "rounds")
+#define TRAITS(X)                                                                       \
+    X(FAILS, "fails")                                                                   \
+    X(EARLY, "early") X(VARIES, "varies") X(EFFECT, "effect") X(SAME_TYPE, "same_type") \
+        X(ROUNDS, "rounds")
 
 typedef enum {
 #define AS_ENUM(id, word) TRAIT_##id,
@@ -83,10 +85,10 @@ struct IrExpr {
     IrColumn *column;
     int32_t index;
     const Builtin *builtin;
-    bool is_literal; /* a text that takes the type beside it */
-    bool is_early;   /* as the trait */
+    bool is_literal;  /* a text that takes the type beside it */
+    bool is_early;    /* as the trait */
     bool may_be_null; /* of an IR_INPUT, which is then an EtlValue */
-    bool is_queued;  /* for folding */
+    bool is_queued;   /* for folding */
     IrSummary summary;
 };
 
@@ -105,9 +107,9 @@ struct IrNode {
     IrColumn *column;
     IrColumn *from;
     EtlCarry carry;
-    const char *field; /* what its errors name */
-    bool is_optional;  /* a field that is not read unless something needs it */
-    bool is_value;     /* an error here spoils only `column`, so `keep` can take it */
+    const char *field;  /* what its errors name */
+    bool is_optional;   /* a field that is not read unless something needs it */
+    bool is_value;      /* an error here spoils only `column`, so `keep` can take it */
     IrHandler *handler; /* where its errors go; NULL if they end the run */
     size_t part;        /* its IrPart's number in the flow */
 };
@@ -189,7 +191,8 @@ typedef struct {
     const char **failures; /* by statement; NULL if it succeeded */
 } Evaluation;
 
-typedef Evaluation Evaluator(const IrProgram *program, IrStatementList statements, int32_t variable_count);
+typedef Evaluation Evaluator(const IrProgram *program, IrStatementList statements,
+                             int32_t variable_count);
 
 /* Replaces constant expressions by their values, and reports the early ones that fail. */
 void ir_fold(IrProgram *program, Evaluator *evaluate);

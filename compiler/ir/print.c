@@ -46,7 +46,8 @@ static void print_constant(FILE *out, const IrExpr *expr)
     else if (expr->type.kind == TYPE_BYTES)
         fprintf(out, "<%zu bytes>", expr->constant.text.length);
     else
-        fwrite(spelling, 1, (size_t)(put_scalar(spelling, expr->type.kind, &expr->constant) - spelling), out);
+        fwrite(spelling, 1,
+               (size_t)(put_scalar(spelling, expr->type.kind, &expr->constant) - spelling), out);
 }
 
 static void print_column(FILE *out, const IrColumn *column)
@@ -57,8 +58,10 @@ static void print_column(FILE *out, const IrColumn *column)
 static void print_expr(FILE *out, const IrExpr *expr)
 {
     static const char *const words[] = {
-        [IR_RECORD] = "record", [IR_IS_NULL] = "is_null", [IR_AND] = "and",     [IR_OR] = "or",   [IR_COALESCE] = "coalesce",
-        [IR_CASE] = "case",     [IR_MATCH] = "match",     [IR_CHOOSE] = "choose", [IR_TRY] = "try", [IR_LET] = "let "};
+        [IR_RECORD] = "record", [IR_IS_NULL] = "is_null",   [IR_AND] = "and",
+        [IR_OR] = "or",         [IR_COALESCE] = "coalesce", [IR_CASE] = "case",
+        [IR_MATCH] = "match",   [IR_CHOOSE] = "choose",     [IR_TRY] = "try",
+        [IR_LET] = "let "};
     if (expr->kind == IR_CONSTANT)
         print_constant(out, expr);
     else if (expr->kind == IR_VARIABLE || expr->kind == IR_INPUT)
@@ -67,7 +70,7 @@ static void print_expr(FILE *out, const IrExpr *expr)
         fputs(expr->kind == IR_CALL ? expr->builtin->symbol : words[expr->kind], out);
     if (expr->column)
         print_column(out, expr->column);
-    LIST_EACH(operand, expr->operands) {
+    LIST_EACH (operand, expr->operands) {
         fputs(operand == expr->operands.items ? "(" : ", ", out);
         print_expr(out, *operand);
     }
@@ -76,8 +79,10 @@ static void print_expr(FILE *out, const IrExpr *expr)
 
 static void print_node(FILE *out, Arena *arena, const IrNode *node)
 {
-    static const char *const carries[] = {[ETL_CARRY_NUMBER] = "number", [ETL_CARRY_LAG] = "lag ",
-                                          [ETL_CARRY_FILL] = "fill ", [ETL_CARRY_LIMIT] = "limit"};
+    static const char *const carries[] = {[ETL_CARRY_NUMBER] = "number",
+                                          [ETL_CARRY_LAG] = "lag ",
+                                          [ETL_CARRY_FILL] = "fill ",
+                                          [ETL_CARRY_LIMIT] = "limit"};
     fputs(node->kind == NODE_FILTER ? "    where " : "    ", out);
     if (node->column) {
         print_column(out, node->column);
@@ -96,10 +101,10 @@ static void print_node(FILE *out, Arena *arena, const IrNode *node)
 
 static void print_segment(FILE *out, Arena *arena, const IrSegment *segment)
 {
-    LIST_EACH(part, segment->parts)
-        LIST_EACH(node, part->nodes)
+    LIST_EACH (part, segment->parts)
+        LIST_EACH (node, part->nodes)
             print_node(out, arena, *node);
-    LIST_EACH(node, segment->carries)
+    LIST_EACH (node, segment->carries)
         print_node(out, arena, *node);
 }
 
@@ -108,15 +113,18 @@ static void print_flow(FILE *out, Arena *arena, const IrFlow *flow)
 #define AS_NAME(id, name, symbol) name,
     static const char *const connectors[] = {ETL_SOURCES(AS_NAME) ETL_SINKS(AS_NAME)};
 #undef AS_NAME
-    static const char *const handlings[] = {[ETL_HANDLE_SKIP] = "skip", [ETL_HANDLE_KEEP] = "keep", [ETL_HANDLE_INTO] = "into"};
-    fprintf(out, "flow from %s, options at $%d\n", connectors[flow->source.connector], flow->source.plan.options);
-    LIST_EACH(sink, flow->sinks)
-        fprintf(out, "  sink %td: %s, options at $%d\n", sink - flow->sinks.items, connectors[sink->connector], sink->plan.options);
-    LIST_EACH(segment, flow->chain.segments) {
+    static const char *const handlings[] = {
+        [ETL_HANDLE_SKIP] = "skip", [ETL_HANDLE_KEEP] = "keep", [ETL_HANDLE_INTO] = "into"};
+    fprintf(out, "flow from %s, options at $%d\n", connectors[flow->source.connector],
+            flow->source.plan.options);
+    LIST_EACH (sink, flow->sinks)
+        fprintf(out, "  sink %td: %s, options at $%d\n", sink - flow->sinks.items,
+                connectors[sink->connector], sink->plan.options);
+    LIST_EACH (segment, flow->chain.segments) {
         fprintf(out, "  segment %td\n", segment - flow->chain.segments.items);
         print_segment(out, arena, segment);
     }
-    LIST_EACH(handler, flow->handlers) {
+    LIST_EACH (handler, flow->handlers) {
         fprintf(out, "  handler %d: %s\n", (*handler)->index, handlings[(*handler)->plan.handling]);
         print_segment(out, arena, (*handler)->rejects.segments.items);
     }
@@ -130,13 +138,14 @@ EtlText ir_print(const IrProgram *program)
     FILE *out = open_memstream(&data, &length);
     if (!out)
         return (EtlText){0};
-    LIST_EACH(statement, program->statements) {
+    LIST_EACH (statement, program->statements) {
         if (statement->flow) {
             print_flow(out, arena, statement->flow);
             continue;
         }
         if (statement->variable != ETL_NONE)
-            fprintf(out, "$%d: %s = ", statement->variable, type_name(arena, statement->expr->type));
+            fprintf(out, "$%d: %s = ", statement->variable,
+                    type_name(arena, statement->expr->type));
         print_expr(out, statement->expr);
         fputc('\n', out);
     }

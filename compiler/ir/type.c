@@ -3,7 +3,8 @@
 const char *type_kind_name(TypeKind kind)
 {
 #define AS_WORD(id, word) word,
-    static const char *const words[] = {ETL_TYPES(AS_WORD) "handle", "any", "printed", "NULL", "invalid"};
+    static const char *const words[] = {ETL_TYPES(AS_WORD) "handle", "any", "printed", "NULL",
+                                        "invalid"};
 #undef AS_WORD
     return words[kind];
 }
@@ -20,5 +21,6 @@ size_t type_storage(Type type)
 {
     if (type_is_string(type))
         return sizeof(EtlText);
-    return type.kind == TYPE_DECIMAL && !type_is_narrow(type) ? sizeof(EtlDecimal) : sizeof(int64_t);
+    return type.kind == TYPE_DECIMAL && !type_is_narrow(type) ? sizeof(EtlDecimal)
+                                                              : sizeof(int64_t);
 }

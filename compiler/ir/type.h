@@ -31,7 +31,8 @@ const char *type_name(Arena *arena, Type type);
 
 static inline Type decimal_type(int precision, int scale)
 {
-    return (Type){TYPE_DECIMAL, precision < ETL_DECIMAL_DIGITS ? precision : ETL_DECIMAL_DIGITS, scale};
+    return (Type){TYPE_DECIMAL, precision < ETL_DECIMAL_DIGITS ? precision : ETL_DECIMAL_DIGITS,
+                  scale};
 }
 
 static inline bool type_is_number(Type type)

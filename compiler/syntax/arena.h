@@ -35,15 +35,17 @@ char *arena_format_list(Arena *arena, const char *format, va_list arguments);
 
 void *list_grow(Arena *arena, void *items, size_t count, size_t item_size);
 
-#define LIST_PUSH(arena, list, ...)                                                              \
-    __extension__({                                                                              \
-        __typeof__(*(list).items) pushed = (__VA_ARGS__);                                        \
-        (list).items = (__typeof__((list).items))list_grow(arena, (void *)(list).items, (list).count, sizeof(__typeof__(pushed))); \
-        (list).items[(list).count++] = pushed;                                                   \
+#define LIST_PUSH(arena, list, ...)                                                 \
+    __extension__({                                                                 \
+        __typeof__(*(list).items) pushed = (__VA_ARGS__);                           \
+        (list).items = (__typeof__((list).items))list_grow(                         \
+            arena, (void *)(list).items, (list).count, sizeof(__typeof__(pushed))); \
+        (list).items[(list).count++] = pushed;                                      \
     })
 
 /* Declares `item` as a pointer to each in turn. */
-#define LIST_EACH(item, list) \
-    for (__typeof__(&*(list).items) item = (list).items; (size_t)((item) - (list).items) < (list).count; (item)++)
+#define LIST_EACH(item, list)                            \
+    for (__typeof__(&*(list).items) item = (list).items; \
+         (size_t)((item) - (list).items) < (list).count; (item)++)
 
 #endif

@@ -61,11 +61,12 @@ typedef struct {
 typedef LIST(Binding) BindingList;
 
 /* X(id, word) */
-#define ATTRIBUTES(X)                                                                           \
-    X(NOT_NULL, "not null") X(FORMAT, "format") X(POSITION, "position") X(MAP, "map")           \
-    X(TRIM, "trim") X(NULL_IF, "null if") X(DEFAULT, "default") X(REPEAT, "repeat")             \
-    X(DECIMAL, "decimal") X(GROUPING, "grouping") X(CURRENCY, "currency") X(IMPLIED, "implied") \
-    X(SECRET, "secret")
+#define ATTRIBUTES(X)                                                                         \
+    X(NOT_NULL, "not null")                                                                   \
+    X(FORMAT, "format") X(POSITION, "position") X(MAP, "map") X(TRIM, "trim")                 \
+        X(NULL_IF, "null if") X(DEFAULT, "default") X(REPEAT, "repeat") X(DECIMAL, "decimal") \
+            X(GROUPING, "grouping") X(CURRENCY, "currency") X(IMPLIED, "implied")             \
+                X(SECRET, "secret")
 
 typedef enum {
 #define AS_ENUM(id, word) ATTRIBUTE_##id,
@@ -105,16 +106,16 @@ typedef struct {
 
 typedef enum {
     STAGE_INVALID,
-    STAGE_SET,    /* bindings */
-    STAGE_SELECT, /* bindings */
-    STAGE_DROP,   /* names */
-    STAGE_RENAME, /* bindings of an EXPR_NAME */
-    STAGE_FILL,   /* names */
-    STAGE_WHERE,  /* value */
-    STAGE_LIMIT,  /* value, and second for the offset */
-    STAGE_CHECK,  /* value, and second for the message */
-    STAGE_APPLY,  /* value */
-    STAGE_INTO,   /* endpoint */
+    STAGE_SET,      /* bindings */
+    STAGE_SELECT,   /* bindings */
+    STAGE_DROP,     /* names */
+    STAGE_RENAME,   /* bindings of an EXPR_NAME */
+    STAGE_FILL,     /* names */
+    STAGE_WHERE,    /* value */
+    STAGE_LIMIT,    /* value, and second for the offset */
+    STAGE_CHECK,    /* value, and second for the message */
+    STAGE_APPLY,    /* value */
+    STAGE_INTO,     /* endpoint */
     STAGE_ON_ERROR, /* value for the limit; endpoint, or else keeps */
 } StageKind;
 
@@ -138,10 +139,10 @@ typedef struct {
 } Flow;
 
 typedef enum {
-    STATEMENT_INVALID, /* name, if it got as far as declaring one */
-    STATEMENT_IMPORT,  /* value */
-    STATEMENT_PARAM,   /* name, type and value */
-    STATEMENT_SCHEMA,  /* name and columns */
+    STATEMENT_INVALID,  /* name, if it got as far as declaring one */
+    STATEMENT_IMPORT,   /* value */
+    STATEMENT_PARAM,    /* name, type and value */
+    STATEMENT_SCHEMA,   /* name and columns */
     STATEMENT_FUNCTION, /* name, columns and value */
     STATEMENT_BUILTIN,  /* the same, with type and traits; value is the C function's name */
     STATEMENT_STREAM,   /* name, columns and flow */

@@ -51,7 +51,8 @@ static size_t edit_distance(EtlText left, EtlText right)
             if (row == 0 || column == 0)
                 continue;
             *cost = etl_smaller(etl_smaller(costs[row - 1][column], costs[row][column - 1]) + 1,
-                                costs[row - 1][column - 1] + !is_alike(left.data[row - 1], right.data[column - 1]));
+                                costs[row - 1][column - 1] +
+                                    !is_alike(left.data[row - 1], right.data[column - 1]));
             if (row > 1 && column > 1 && is_alike(left.data[row - 1], right.data[column - 2]) &&
                 is_alike(left.data[row - 2], right.data[column - 1]))
                 *cost = etl_smaller(*cost, costs[row - 2][column - 2] + 1);
@@ -76,5 +77,7 @@ void suggestion_offer(Suggestion *suggestion, const char *candidate)
 
 const char *suggestion_text(Compilation *compilation, const Suggestion *suggestion)
 {
-    return suggestion->best ? arena_format(&compilation->arena, "; did you mean '%s'?", suggestion->best) : "";
+    return suggestion->best
+               ? arena_format(&compilation->arena, "; did you mean '%s'?", suggestion->best)
+               : "";
 }

@@ -11,12 +11,16 @@ enum { HEIGHT_LIMIT = ETL_COLUMN_LIMIT + NESTING_LIMIT, SHOWN_TOKEN = 40, SHOWN_
 
 Module *parse(Compilation *compilation, const Source *source, ParseGoal goal)
 {
-    Parser parser = {.compilation = compilation, .arena = &compilation->arena, .goal = goal,
+    Parser parser = {.compilation = compilation,
+                     .arena = &compilation->arena,
+                     .goal = goal,
                      .module = ARENA_NEW(&compilation->arena, Module, .source = source),
                      .token = {source, 0, 0}};
-    uint32_t valid = (uint32_t)etl_smaller(etl_valid_length(source->text), strlen(source->text.data));
+    uint32_t valid =
+        (uint32_t)etl_smaller(etl_valid_length(source->text), strlen(source->text.data));
     if (valid < source->text.length)
-        parser_error(&parser, (Span){source, valid, valid}, "the file is not UTF-8 text; save it as UTF-8");
+        parser_error(&parser, (Span){source, valid, valid},
+                     "the file is not UTF-8 text; save it as UTF-8");
     else
         parser_run(&parser);
     return parser.module;
@@ -24,7 +28,7 @@ Module *parse(Compilation *compilation, const Source *source, ParseGoal goal)
 
 const Attribute *column_attribute(const Column *column, AttributeKind kind)
 {
-    LIST_EACH(attribute, column->attributes)
+    LIST_EACH (attribute, column->attributes)
         if (attribute->kind == kind)
             return attribute;
     return NULL;
@@ -37,7 +41,8 @@ void parser_error(Parser *parser, Span span, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    report_error(parser->compilation, span, "%s", arena_format_list(parser->arena, format, arguments));
+    report_error(parser->compilation, span, "%s",
+                 arena_format_list(parser->arena, format, arguments));
     va_end(arguments);
 }
 
@@ -58,15 +63,19 @@ static bool is_among(const char *word, const char *const *words, size_t count)
 /* Operators could follow any expression, and most keywords are also names, so neither is listed. */
 static bool is_worth_listing(const char *word, const char *const *expected, size_t count)
 {
-    static const char *const operators[] = {"+", "-", "*", "/", "%", "div", "mod", "::", "=", "<", ">", "<=", ">=", "<>",
-        "and", "or", "&&", "||", "is", "in", "like", "ilike", "between", "not", "a text"};
+    static const char *const operators[] = {"+",     "-",       "*",   "/",     "%",  "div", "mod",
+                                            "::",    "=",       "<",   ">",     "<=", ">=",  "<>",
+                                            "and",   "or",      "&&",  "||",    "is", "in",  "like",
+                                            "ilike", "between", "not", "a text"};
     if (is_among("a name", expected, count))
         return !islower((unsigned char)*word) || strchr(word, ' ');
     bool follows_operand = is_among("::", expected, count);
-    return !follows_operand || (!is_among(word, operators, ETL_COUNT(operators)) && strcmp(word, "(") != 0);
+    return !follows_operand ||
+           (!is_among(word, operators, ETL_COUNT(operators)) && strcmp(word, "(") != 0);
 }
 
-static const char *describe_expected(Parser *parser, const char *const *expected, size_t count, Suggestion *suggestion)
+static const char *describe_expected(Parser *parser, const char *const *expected, size_t count,
+                                     Suggestion *suggestion)
 {
     if (is_among("case", expected, count))
         return "an expression";
@@ -83,7 +92,11 @@ static const char *describe_expected(Parser *parser, const char *const *expected
     }
     const char *list = "";
     for (size_t index = 0; index < total; index++)
-        list = arena_format(parser->arena, "%s%s%s", list, index == 0 ? "" : index + 1 < total ? ", " : " or ", listed[index]);
+        list = arena_format(parser->arena, "%s%s%s", list,
+                            index == 0          ? ""
+                            : index + 1 < total ? ", "
+                                                : " or ",
+                            listed[index]);
     return list;
 }
 
@@ -91,22 +104,28 @@ void parser_unexpected(Parser *parser, const char *const *expected, size_t count
 {
     Span span = parser->token;
     EtlText found = span_text(span);
-    found.length = etl_character_offset((EtlText){found.data, etl_smaller(found.length, strcspn(found.data, "\r\n"))}, SHOWN_TOKEN);
+    found.length = etl_character_offset(
+        (EtlText){found.data, etl_smaller(found.length, strcspn(found.data, "\r\n"))}, SHOWN_TOKEN);
     bool is_word = found.length > 0 && etl_is_letter(*found.data);
-    Suggestion suggestion = {.wanted = is_word ? arena_text(parser->arena, found.data, found.length).data : ""};
+    Suggestion suggestion = {
+        .wanted = is_word ? arena_text(parser->arena, found.data, found.length).data : ""};
     const char *wanted = describe_expected(parser, expected, count, &suggestion);
     const char *advice = suggestion_text(parser->compilation, &suggestion);
-    if (is_word && !*advice && is_among("a name", expected, count) && !is_among("case", expected, count))
+    if (is_word && !*advice && is_among("a name", expected, count) &&
+        !is_among("case", expected, count))
         advice = arena_format(parser->arena, "; as a name, write it `%s`", suggestion.wanted);
     /* What is missing at the end of a line is shown there, and not where the next one starts. */
     Span last = parser->last_token;
     if (is_among(";", expected, count) && !suggestion.best &&
-        (found.length == 0 || memchr(last.source->text.data + last.end, '\n', span.start - last.end)))
+        (found.length == 0 ||
+         memchr(last.source->text.data + last.end, '\n', span.start - last.end)))
         span = (Span){last.source, last.end, last.end};
     if (found.length == 0)
         parser_error(parser, span, "expected %s, found the end", wanted);
     else
-        parser_error(parser, span, *found.data == '\'' ? "expected %s, found %.*s%s" : "expected %s, found '%.*s'%s",
+        parser_error(parser, span,
+                     *found.data == '\'' ? "expected %s, found %.*s%s"
+                                         : "expected %s, found '%.*s'%s",
                      wanted, (int)found.length, found.data, advice);
 }
 
@@ -154,7 +173,8 @@ EtlText token_unescape(Parser *parser, Span span)
         int32_t code = take_escape(&at);
         if (code < 0) {
             parser_error(parser, (Span){span.source, offset, offset + 2},
-                         "unknown escape; there are \\t \\n \\r \\b \\f \\0 \\\\ \\' \\xNN \\uNNNN and \\UNNNNNNNN");
+                         "unknown escape; there are \\t \\n \\r \\b \\f \\0 \\\\ \\' \\xNN \\uNNNN "
+                         "and \\UNNNNNNNN");
             break;
         }
         cursor = etl_encode(cursor, code);
@@ -185,14 +205,16 @@ static void measure(Expr *expr, const Expr *part, bool continues_chain)
 
 Expr *expr_make(Parser *parser, Expr expr)
 {
-    bool is_binary = expr.operands.count == 2 && (expr.kind == EXPR_OPERATOR || expr.kind == EXPR_AND || expr.kind == EXPR_OR);
-    LIST_EACH(operand, expr.operands)
+    bool is_binary = expr.operands.count == 2 &&
+                     (expr.kind == EXPR_OPERATOR || expr.kind == EXPR_AND || expr.kind == EXPR_OR);
+    LIST_EACH (operand, expr.operands)
         measure(&expr, *operand, is_binary);
     measure(&expr, expr.format, false);
     measure(&expr, expr.subject, false);
     measure(&expr, expr.otherwise, false);
     if (expr.height > HEIGHT_LIMIT)
-        parser_error(parser, expr.span, "this chains more operators than the limit of %d", ETL_COLUMN_LIMIT);
+        parser_error(parser, expr.span, "this chains more operators than the limit of %d",
+                     ETL_COLUMN_LIMIT);
     if (expr.nesting > NESTING_LIMIT || expr.height > HEIGHT_LIMIT) {
         parser_too_deep(parser, expr.span);
         expr = (Expr){.kind = EXPR_INVALID, .span = expr.span};
@@ -204,26 +226,33 @@ ExprList expr_list(Parser *parser, Expr *first, ExprList rest)
 {
     ExprList list = {0};
     LIST_PUSH(parser->arena, list, first);
-    LIST_EACH(item, rest)
+    LIST_EACH (item, rest)
         LIST_PUSH(parser->arena, list, *item);
     return list;
 }
 
 Expr *expr_wrap(Parser *parser, ExprKind kind, Span span, Expr *operand)
 {
-    return expr_make(parser, (Expr){.kind = kind, .span = span, .operands = expr_list(parser, operand, (ExprList){0})});
+    return expr_make(
+        parser,
+        (Expr){.kind = kind, .span = span, .operands = expr_list(parser, operand, (ExprList){0})});
 }
 
-Expr *expr_operator(Parser *parser, Span span, const char *symbol, Span symbol_span, Expr *left, Expr *right)
+Expr *expr_operator(Parser *parser, Span span, const char *symbol, Span symbol_span, Expr *left,
+                    Expr *right)
 {
-    return expr_make(parser, (Expr){.kind = EXPR_OPERATOR, .span = span,
-                                    .name = name_from_string(parser->compilation, symbol, symbol_span),
-                                    .operands = expr_list(parser, left, (ExprList){&right, right != NULL})});
+    return expr_make(
+        parser, (Expr){.kind = EXPR_OPERATOR,
+                       .span = span,
+                       .name = name_from_string(parser->compilation, symbol, symbol_span),
+                       .operands = expr_list(parser, left, (ExprList){&right, right != NULL})});
 }
 
 Expr *expr_logic(Parser *parser, ExprKind kind, Span span, Span word, Expr *left, Expr *right)
 {
-    return expr_make(parser, (Expr){.kind = kind, .span = span, .name = token_name(parser, word),
+    return expr_make(parser, (Expr){.kind = kind,
+                                    .span = span,
+                                    .name = token_name(parser, word),
                                     .operands = expr_list(parser, left, (ExprList){&right, 1})});
 }
 

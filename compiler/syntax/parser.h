@@ -13,14 +13,15 @@ typedef struct {
     uint32_t offset;
     int open_brackets;
     Span last_token;
-    Span token; /* the one that the parser is looking at */
+    Span token;       /* the one that the parser is looking at */
     bool is_silenced; /* past an error that leaves the rest unreadable */
 } Parser;
 
 /* Defined with the scanner. */
 void parser_run(Parser *parser);
 
-__attribute__((format(printf, 3, 4))) void parser_error(Parser *parser, Span span, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void parser_error(Parser *parser, Span span,
+                                                        const char *format, ...);
 void parser_too_deep(Parser *parser, Span span);
 
 /* Explains a syntax error, given the grammar's names for what could have come next. */
@@ -36,7 +37,8 @@ Name token_quoted_name(Parser *parser, Span span);
 /* Measures the node's depth; past the limit, it becomes invalid. */
 Expr *expr_make(Parser *parser, Expr expr);
 Expr *expr_wrap(Parser *parser, ExprKind kind, Span span, Expr *operand);
-Expr *expr_operator(Parser *parser, Span span, const char *symbol, Span symbol_span, Expr *left, Expr *right);
+Expr *expr_operator(Parser *parser, Span span, const char *symbol, Span symbol_span, Expr *left,
+                    Expr *right);
 Expr *expr_logic(Parser *parser, ExprKind kind, Span span, Span word, Expr *left, Expr *right);
 Expr *expr_negate_if(Parser *parser, bool is_negated, Expr *test);
 ExprList expr_list(Parser *parser, Expr *first, ExprList rest);

@@ -21,14 +21,16 @@ void compilation_free(Compilation *compilation)
     arena_free(&compilation->arena);
 }
 
-const Source *source_from_text(Compilation *compilation, const char *path, EtlText text, bool is_library)
+const Source *source_from_text(Compilation *compilation, const char *path, EtlText text,
+                               bool is_library)
 {
     static const char mark[] = "\xef\xbb\xbf";
     Arena *arena = &compilation->arena;
     if (text.length >= strlen(mark) && memcmp(text.data, mark, strlen(mark)) == 0)
         text = etl_span(text.data + strlen(mark), etl_end(text));
-    Source *source = ARENA_NEW(arena, Source, .path = path, .text = arena_text(arena, text.data, text.length),
-                               .is_library = is_library, .order = ++compilation->source_count);
+    Source *source =
+        ARENA_NEW(arena, Source, .path = path, .text = arena_text(arena, text.data, text.length),
+                  .is_library = is_library, .order = ++compilation->source_count);
     LIST_PUSH(arena, source->line_starts, 0);
     for (const char *at = text.data; (at = memchr(at, '\n', (size_t)(etl_end(text) - at)));)
         LIST_PUSH(arena, source->line_starts, (uint32_t)(++at - text.data));
@@ -45,7 +47,8 @@ const Source *source_read(Compilation *compilation, const char *path, Span wante
     if (!bytes || ferror(file)) {
         report_error(compilation, wanted, "cannot read %s: %s", path, strerror(errno));
     } else if (length > most) {
-        report_error(compilation, wanted, "%s takes the source past the limit of %d MiB", path, SOURCE_LIMIT_MIB);
+        report_error(compilation, wanted, "%s takes the source past the limit of %d MiB", path,
+                     SOURCE_LIMIT_MIB);
     } else {
         compilation->source_bytes += length;
         source = source_from_text(compilation, path, (EtlText){bytes, length}, false);
@@ -61,7 +64,8 @@ const char *source_relative(Compilation *compilation, const Source *source, cons
     const char *slash = strrchr(source->path, '/');
     if (*path == '/' || !slash)
         return path;
-    return arena_format(&compilation->arena, "%.*s/%s", (int)(slash - source->path), source->path, path);
+    return arena_format(&compilation->arena, "%.*s/%s", (int)(slash - source->path), source->path,
+                        path);
 }
 
 /* From 0. */
@@ -83,15 +87,17 @@ EtlText span_text(Span span)
     return (EtlText){span.source->text.data + span.start, span.end - span.start};
 }
 
-static void report(Compilation *compilation, Span span, bool is_error, const char *format, va_list arguments)
+static void report(Compilation *compilation, Span span, bool is_error, const char *format,
+                   va_list arguments)
 {
     compilation->error_count += is_error;
     if (compilation->diagnostics.count >= KEPT_DIAGNOSTICS)
         return;
     const char *message = arena_format_list(&compilation->arena, format, arguments);
-    LIST_EACH(earlier, compilation->diagnostics)
+    LIST_EACH (earlier, compilation->diagnostics)
         if (earlier->span.source == span.source && earlier->span.start == span.start &&
-            earlier->is_error == is_error && (span.source || strcmp(earlier->message, message) == 0))
+            earlier->is_error == is_error &&
+            (span.source || strcmp(earlier->message, message) == 0))
             return;
     LIST_PUSH(&compilation->arena, compilation->diagnostics, (Diagnostic){span, is_error, message});
 }
@@ -116,7 +122,8 @@ void report_warning(Compilation *compilation, Span span, const char *format, ...
 static void print_under(EtlText text, char filler)
 {
     for (const char *at = text.data; at < etl_end(text);) {
-        int32_t code = etl_character_check(etl_span(at, etl_end(text))) ? etl_decode(&at) : (at++, '?');
+        int32_t code =
+            etl_character_check(etl_span(at, etl_end(text))) ? etl_decode(&at) : (at++, '?');
         for (int width = code == '\t' ? 1 : utf8proc_charwidth(code); width > 0; width--)
             fputc(code == '\t' ? '\t' : filler, stderr);
     }
@@ -159,7 +166,8 @@ static void print_diagnostic(const Diagnostic *diagnostic)
     size_t line = line_of(span);
     const char *line_start = span.source->text.data + span.source->line_starts.items[line];
     size_t column = etl_character_count(etl_span(line_start, span_text(span).data)) + 1;
-    fprintf(stderr, "%s:%zu:%zu: %s: %s\n", span.source->path, line + 1, column, severity, diagnostic->message);
+    fprintf(stderr, "%s:%zu:%zu: %s: %s\n", span.source->path, line + 1, column, severity,
+            diagnostic->message);
     print_excerpt(span, line_start);
 }
 
@@ -169,7 +177,8 @@ static int compare_places(const void *left, const void *right)
     Span other = ((const Diagnostic *)right)->span;
     size_t first = one.source ? one.source->order : 0;
     size_t second = other.source ? other.source->order : 0;
-    return first != second ? (first > second) - (first < second) : (one.start > other.start) - (one.start < other.start);
+    return first != second ? (first > second) - (first < second)
+                           : (one.start > other.start) - (one.start < other.start);
 }
 
 void diagnostics_print(Compilation *compilation)

@@ -10,7 +10,7 @@ typedef struct {
     const char *path;
     EtlText text;
     bool is_library;
-    size_t order;               /* among the compilation's sources */
+    size_t order; /* among the compilation's sources */
     LIST(uint32_t) line_starts;
 } Source;
 
@@ -38,7 +38,8 @@ typedef struct {
 
 void compilation_free(Compilation *compilation);
 
-const Source *source_from_text(Compilation *compilation, const char *path, EtlText text, bool is_library);
+const Source *source_from_text(Compilation *compilation, const char *path, EtlText text,
+                               bool is_library);
 
 /* NULL after a diagnostic at `wanted`, which has no source for a file from the command line. */
 const Source *source_read(Compilation *compilation, const char *path, Span wanted);
@@ -51,8 +52,10 @@ const char *span_place(Compilation *compilation, Span span);
 EtlText span_text(Span span);
 
 /* The same diagnostic is given only once, however often its code is inlined. */
-__attribute__((format(printf, 3, 4))) void report_error(Compilation *compilation, Span span, const char *format, ...);
-__attribute__((format(printf, 3, 4))) void report_warning(Compilation *compilation, Span span, const char *format, ...);
+__attribute__((format(printf, 3, 4))) void report_error(Compilation *compilation, Span span,
+                                                        const char *format, ...);
+__attribute__((format(printf, 3, 4))) void report_warning(Compilation *compilation, Span span,
+                                                          const char *format, ...);
 
 /* Prints the diagnostics to standard error, in the order of their places. */
 void diagnostics_print(Compilation *compilation);

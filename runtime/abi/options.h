@@ -5,13 +5,21 @@
 #include "runtime/abi/value.h"
 
 /* X(id, name, the runtime's EtlSourceType) */
-#define ETL_SOURCES(X)                \
-    X(CSV, "csv", etl_csv_source)     \
-    X(FIXED, "fixed", etl_fixed_source) \
+#define ETL_SOURCES(X)                        \
+    X(CSV, "csv", etl_csv_source)             \
+    X(FIXED, "fixed", etl_fixed_source)       \
+    X(LINES, "lines", etl_lines_source)       \
+    X(JSONL, "jsonl", etl_jsonl_source)       \
+    X(INSERTS, "inserts", etl_inserts_source) \
+    X(EXCEL, "excel", etl_excel_source)       \
     X(RANGE, "range", etl_range_source)
 
 /* X(id, name, the runtime's EtlSinkType) */
-#define ETL_SINKS(X) X(CSV, "csv", etl_csv_sink)
+#define ETL_SINKS(X)                  \
+    X(CSV, "csv", etl_csv_sink)       \
+    X(FIXED, "fixed", etl_fixed_sink) \
+    X(JSONL, "jsonl", etl_jsonl_sink) \
+    X(EXCEL, "excel", etl_excel_sink)
 
 typedef enum {
 #define AS_SOURCE(id, name, symbol) ETL_FROM_##id,
@@ -23,34 +31,59 @@ typedef enum {
 
 #define ETL_FROM(id) (1U << ETL_FROM_##id)
 #define ETL_INTO(id) (1U << ETL_INTO_##id)
-#define ETL_FROM_TEXT (ETL_FROM(CSV) | ETL_FROM(FIXED))
-#define ETL_INTO_TEXT ETL_INTO(CSV)
+#define ETL_FROM_TABLE (ETL_FROM(CSV) | ETL_FROM(FIXED))
+#define ETL_FROM_REPORT (ETL_FROM_TABLE | ETL_FROM(LINES))
+#define ETL_FROM_TEXT (ETL_FROM_REPORT | ETL_FROM(JSONL) | ETL_FROM(INSERTS))
+#define ETL_FROM_FILE (ETL_FROM_TEXT | ETL_FROM(EXCEL))
+#define ETL_INTO_TABLE (ETL_INTO(CSV) | ETL_INTO(FIXED) | ETL_INTO(EXCEL))
+#define ETL_INTO_TEXT (ETL_INTO(CSV) | ETL_INTO(FIXED) | ETL_INTO(JSONL))
+#define ETL_INTO_FILE (ETL_INTO_TEXT | ETL_INTO(EXCEL))
 
 /* X(id, name, check, the connectors that take it)
- * The check is a function in runtime/options.etl: its parameter is the option's type, and it refuses
- * a bad value, while compiling if it can. Options with no name are given by position or implied. */
-#define ETL_OPTIONS(X)                                                                  \
-    X(PATH, "", "_path", 0)                                                             \
-    X(FIRST, "", "_number", 0)                                                          \
-    X(LAST, "", "_number", 0)                                                           \
-    X(EMPTY, "", "_words", 0) \
-    X(TRIM, "", "_switch", 0) \
-    X(SEPARATOR, "separator", "_separator", ETL_FROM(CSV) | ETL_INTO(CSV))              \
-    X(QUOTE, "quote", "_mark", ETL_FROM(CSV) | ETL_INTO(CSV))                           \
-    X(QUOTE_ALL, "quote_all", "_switch", ETL_INTO(CSV))                                 \
-    X(ESCAPE, "escape", "_mark", ETL_FROM(CSV))                                         \
-    X(HEADER, "header", "_switch", ETL_FROM_TEXT | ETL_INTO_TEXT)                       \
-    X(NULL, "null", "_words", ETL_FROM(CSV) | ETL_INTO(CSV))                            \
-    X(COMMENT, "comment", "_words", ETL_FROM(CSV))                                      \
-    X(NEWLINE, "newline", "_newline", ETL_FROM(CSV) | ETL_INTO_TEXT)                    \
-    X(EXTRA_FIELDS, "extra_fields", "_ignore_or_error", ETL_FROM_TEXT)                  \
-    X(MISSING_FIELDS, "missing_fields", "_null_or_error", ETL_FROM_TEXT)                \
-    X(RECORD_LENGTH, "record_length", "_length", ETL_FROM(FIXED))                       \
-    X(UNIT, "unit", "_char_or_byte", ETL_FROM(FIXED))                                   \
-    X(ENCODING, "encoding", "_encoding", ETL_FROM_TEXT)                                 \
-    X(SKIP, "skip", "_count", ETL_FROM_TEXT)                                            \
-    X(SKIP_EMPTY, "skip_empty", "_switch", ETL_FROM_TEXT)                               \
-    X(LENIENT_DATES, "lenient_dates", "_switch", ETL_FROM_TEXT)
+ * The check is a function in runtime/options.etl: its parameter is the option's type, and it
+ * refuses a bad value, while compiling if it can. Options with no name are given by position or
+ * implied. */
+#define ETL_OPTIONS(X)                                                                       \
+    X(PATH, "", "_path", 0)                                                                  \
+    X(COMMAND, "", "_argument", 0)                                                           \
+    X(FIRST, "", "_number", 0)                                                               \
+    X(LAST, "", "_number", 0)                                                                \
+    X(EMPTY, "", "_words", 0)                                                                \
+    X(TRIM, "", "_switch", 0)                                                                \
+    X(COMPRESSION, "", "_argument", 0)                                                       \
+    X(MATCH, "match", "_expression", ETL_FROM_FILE)                                          \
+    X(SEPARATOR, "separator", "_separator", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED)) \
+    X(QUOTE, "quote", "_mark", ETL_FROM(CSV) | ETL_INTO(CSV))                                \
+    X(QUOTE_ALL, "quote_all", "_switch", ETL_INTO(CSV))                                      \
+    X(ESCAPE, "escape", "_mark", ETL_FROM(CSV) | ETL_FROM(INSERTS))                          \
+    X(HEADER, "header", "_switch", ETL_FROM_TABLE | ETL_FROM(EXCEL) | ETL_INTO_TABLE)        \
+    X(NULL, "null", "_words", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED))               \
+    X(COMMENT, "comment", "_words", ETL_FROM(CSV))                                           \
+    X(NEWLINE, "newline", "_newline", ETL_FROM(CSV) | ETL_INTO_TEXT)                         \
+    X(EXTRA_FIELDS, "extra_fields", "_ignore_or_error", ETL_FROM_TABLE)                      \
+    X(MISSING_FIELDS, "missing_fields", "_null_or_error", ETL_FROM_TABLE)                    \
+    X(RECORD_LENGTH, "record_length", "_length", ETL_FROM(FIXED))                            \
+    X(UNIT, "unit", "_char_or_byte", ETL_FROM(FIXED) | ETL_INTO(FIXED))                      \
+    X(ENCODING, "encoding", "_encoding", ETL_FROM_TEXT | ETL_INTO_TEXT)                      \
+    X(SKIP, "skip", "_count", ETL_FROM_FILE)                                                 \
+    X(FOOTER_LINES, "footer", "_footer_count", ETL_FROM_REPORT)                              \
+    X(SKIP_EMPTY, "skip_empty", "_switch", ETL_FROM_REPORT | ETL_FROM(EXCEL))                \
+    X(WRAPPED, "wrapped", "_count", ETL_FROM_REPORT)                                         \
+    X(PAGE_LINES, "page_lines", "_length", ETL_FROM_REPORT)                                  \
+    X(PAGE_HEADER, "page_header", "_count", ETL_FROM_REPORT)                                 \
+    X(PAGE_FOOTER, "page_footer", "_count", ETL_FROM_REPORT)                                 \
+    X(SKIP_MATCHING, "skip_matching", "_expression", ETL_FROM_REPORT)                        \
+    X(STOP_AT, "stop_at", "_expression", ETL_FROM_REPORT)                                    \
+    X(LENIENT_DATES, "lenient_dates", "_switch", ETL_FROM_FILE)                              \
+    X(LOCALE, "locale", "_locale", ETL_FROM_FILE)                                            \
+    X(TABLE, "table", "_any_text", ETL_FROM(INSERTS))                                        \
+    X(SHEET, "sheet", "_any_text", ETL_FROM(EXCEL) | ETL_INTO(EXCEL))                        \
+    X(RANGE, "range", "_any_text", ETL_FROM(EXCEL))                                          \
+    X(STOP_AT_EMPTY, "stop_at_empty", "_switch", ETL_FROM(EXCEL))                            \
+    X(FOOTER, "footer", "_any_text", ETL_INTO_TABLE)                                         \
+    X(APPEND, "append", "_switch", ETL_INTO_FILE)                                            \
+    X(SPLIT_EVERY, "split_every", "_positive", ETL_INTO_FILE)                                \
+    X(TEMPLATE, "template", "_path", ETL_INTO(EXCEL))
 
 typedef enum {
 #define AS_ENUM(id, name, check, connectors) ETL_OPTION_##id,
@@ -73,11 +106,11 @@ static inline int64_t etl_option_number(const EtlValue *options, EtlOption optio
 }
 
 /* `otherwise` is a literal of at most one character. */
-#define ETL_OPTION_TEXT(options, option, otherwise)                        \
-    __extension__({                                                        \
-        static const char padded[1 + ETL_PADDING] = {otherwise};           \
+#define ETL_OPTION_TEXT(options, option, otherwise)                          \
+    __extension__({                                                          \
+        static const char padded[1 + ETL_PADDING] = {otherwise};             \
         (options)[option].is_null ? (EtlText){padded, sizeof(otherwise) - 1} \
-                                  : (options)[option].text;                \
+                                  : (options)[option].text;                  \
     })
 
 #endif

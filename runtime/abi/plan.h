@@ -9,8 +9,8 @@ enum { ETL_NONE = -1 };
 /* A column as a source or a sink declares it. */
 typedef struct {
     const char *name;
-    int32_t field;     /* map(n), from 1; 0 if there is none */
-    int32_t first;     /* position(first:last), from 1; 0 if there is none */
+    int32_t field; /* map(n), from 1; 0 if there is none */
+    int32_t first; /* position(first:last), from 1; 0 if there is none */
     int32_t last;
     EtlKind kind;
     bool is_generated; /* a control file's column that needs no field */
@@ -72,7 +72,8 @@ typedef struct {
 typedef enum { ETL_HANDLE_SKIP, ETL_HANDLE_KEEP, ETL_HANDLE_INTO } EtlHandling;
 
 /* The row that a handler's code takes from `input`. */
-#define ETL_REJECT_COLUMNS(X) X(source, TEXT) X(line, INT) X(field, TEXT) X(message, TEXT) X(record, TEXT)
+#define ETL_REJECT_COLUMNS(X) \
+    X(source, TEXT) X(line, INT) X(field, TEXT) X(message, TEXT) X(record, TEXT)
 
 typedef struct {
     int64_t number;

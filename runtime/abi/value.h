@@ -19,16 +19,16 @@ enum {
     ETL_NARROW_DIGITS = 18, /* a decimal column of this precision is held in 64 bits */
 };
 
-#define ETL_TYPES(X)              \
-    X(TEXT, "text")               \
-    X(BYTES, "bytes")             \
-    X(INT, "int")                 \
-    X(DECIMAL, "decimal")         \
-    X(FLOAT, "float")             \
-    X(BOOL, "bool")               \
-    X(DATE, "date")               \
-    X(TIME, "time")               \
-    X(TIMESTAMP, "timestamp")     \
+#define ETL_TYPES(X)          \
+    X(TEXT, "text")           \
+    X(BYTES, "bytes")         \
+    X(INT, "int")             \
+    X(DECIMAL, "decimal")     \
+    X(FLOAT, "float")         \
+    X(BOOL, "bool")           \
+    X(DATE, "date")           \
+    X(TIME, "time")           \
+    X(TIMESTAMP, "timestamp") \
     X(TIMESTAMPTZ, "timestamptz")
 
 typedef enum {
@@ -53,7 +53,8 @@ typedef struct {
 } EtlDecimal;
 
 /* A value in memory. `integer` also holds a date (days since 1970-01-01), a time (microseconds
- * since midnight), a timestamp (microseconds since 1970-01-01) and the units of a narrow decimal. */
+ * since midnight), a timestamp (microseconds since 1970-01-01) and the units of a narrow decimal.
+ */
 typedef struct {
     union {
         int64_t integer;

@@ -93,7 +93,8 @@ static void limit_rows(Step step)
     if (step.state->rows >= total && step.carry->ends_input) {
         int64_t last_record = -1;
         if (end > 0)
-            memcpy(&last_record, batch->rows + (size_t)(end - 1) * step.row_size, sizeof last_record);
+            memcpy(&last_record, batch->rows + (size_t)(end - 1) * step.row_size,
+                   sizeof last_record);
         work->needed_records = clamp(last_record + 1, work->needed_records);
         work->ends_input = true;
     }

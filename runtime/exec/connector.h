@@ -19,7 +19,8 @@ typedef struct {
 
 enum { ETL_FLAW_SIZE = 160 };
 
-/* A record that could not be split into fields. It has a place in the index, but no code reads it. */
+/* A record that could not be split into fields. It has a place in the index, but no code reads it.
+ */
 typedef struct {
     int64_t record;
     char message[ETL_FLAW_SIZE];
@@ -58,7 +59,8 @@ typedef struct {
     void (*close)(void *source);
 } EtlSourceType;
 
-/* Nothing that a sink writes counts until every sink of the flow is prepared and it is committed. */
+/* Nothing that a sink writes counts until every sink of the flow is prepared and it is committed.
+ */
 typedef struct {
     void *(*open)(const EtlOpening *opening, EtlError *error);
     /* The place that it writes, spelled so that two sinks for one place agree. */

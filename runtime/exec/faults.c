@@ -12,7 +12,8 @@ static EtlFault *faults_of(const EtlWork *work)
 
 static bool is_kept(const EtlFlow *flow, const EtlFault *fault)
 {
-    return fault->handler != ETL_NONE && flow->plan->handlers[fault->handler].handling == ETL_HANDLE_KEEP;
+    return fault->handler != ETL_NONE &&
+           flow->plan->handlers[fault->handler].handling == ETL_HANDLE_KEEP;
 }
 
 /* Adds the newest fault to the end of its record's list. */
@@ -55,7 +56,8 @@ bool etl_reject(EtlBlock *block, int64_t site)
 
 bool etl_add_flaw(EtlWork *work, const EtlFlaw *flaw)
 {
-    EtlFault fault = {.record = flaw->record, .field = "", .handler = work->flow->plan->source_handler};
+    EtlFault fault = {
+        .record = flaw->record, .field = "", .handler = work->flow->plan->source_handler};
     return add_fault(work, fault, flaw->message);
 }
 
@@ -64,8 +66,8 @@ static const EtlFault *next_kept(const EtlWork *work, int64_t handler, const Etl
 {
     if (work->kept_faults.length == 0)
         return NULL;
-    uint32_t next =
-        after ? after->next_kept : ETL_ITEMS(work->kept_faults, uint32_t)[work->block.context.record];
+    uint32_t next = after ? after->next_kept
+                          : ETL_ITEMS(work->kept_faults, uint32_t)[work->block.context.record];
     while (next && faults_of(work)[next - 1].handler != handler)
         next = faults_of(work)[next - 1].next_kept;
     return next ? &faults_of(work)[next - 1] : NULL;
@@ -109,8 +111,9 @@ static EtlOrigin origin_of(EtlWork *work, const EtlFault *fault)
 static void describe(EtlWork *work, const EtlFault *fault, EtlError *description)
 {
     EtlOrigin origin = origin_of(work, fault);
-    etl_error(description, "%.*s:%" PRId64 ": %s%s%s", (int)origin.source.length, origin.source.data,
-              origin.line, fault->field, *fault->field ? ": " : "", part_of(work, fault, true));
+    etl_error(description, "%.*s:%" PRId64 ": %s%s%s", (int)origin.source.length,
+              origin.source.data, origin.line, fault->field, *fault->field ? ": " : "",
+              part_of(work, fault, true));
 }
 
 static bool write_reject(EtlWork *work, EtlFault fault, const EtlHandler *handler)
@@ -123,7 +126,8 @@ static bool write_reject(EtlWork *work, EtlFault fault, const EtlHandler *handle
                         .line = {.integer = origin.line},
                         .field = {.is_null = !*fault.field},
                         .record = {.text = origin.record}};
-    if (etl_keep_copy(&block->context, fault.field, strlen(fault.field), &row.field.text) != ETL_OK ||
+    if (etl_keep_copy(&block->context, fault.field, strlen(fault.field), &row.field.text) !=
+            ETL_OK ||
         etl_keep_copy(&block->context, message, strlen(message), &row.message.text) != ETL_OK)
         return etl_error_memory(&work->flow->error);
     block->input = (const char *)&row;
@@ -134,7 +138,8 @@ static bool write_reject(EtlWork *work, EtlFault fault, const EtlHandler *handle
         return true;
     if (work->is_out_of_memory)
         return etl_error_memory(&work->flow->error);
-    describe(work, &faults_of(work)[ETL_ITEM_COUNT(work->faults, EtlFault) - 1], &work->flow->error);
+    describe(work, &faults_of(work)[ETL_ITEM_COUNT(work->faults, EtlFault) - 1],
+             &work->flow->error);
     return false;
 }
 
@@ -152,7 +157,8 @@ static bool handle(EtlWork *work, EtlFault fault)
     flow->handled[fault.handler]++;
     if (handler->handling == ETL_HANDLE_INTO && !write_reject(work, fault, handler))
         return false;
-    bool is_over = !limit->is_null && !handler->is_percent && flow->handled[fault.handler] > limit->integer;
+    bool is_over =
+        !limit->is_null && !handler->is_percent && flow->handled[fault.handler] > limit->integer;
     if (!is_over && flow->run->log_level < ETL_LOG_FULL)
         return true;
     EtlError description = {0};
@@ -183,11 +189,13 @@ static bool check_marks(EtlWork *work)
         work->block.context.marks[column] = 0;
         if (flow->marks[column] != (ETL_MARK_POINT | ETL_MARK_COMMA))
             continue;
-        EtlOrigin last = flow->source_type->locate(flow->source, &work->piece, work->piece.record_count - 1);
-        return etl_error(&flow->error,
-                         "%.*s: %s: by line %" PRId64 " the column has used both '.' and ',' as its "
-                         "decimal mark; add decimal '.' or decimal ',' after its type",
-                         (int)last.source.length, last.source.data, source->columns[column].name, last.line);
+        EtlOrigin last =
+            flow->source_type->locate(flow->source, &work->piece, work->piece.record_count - 1);
+        return etl_error(
+            &flow->error,
+            "%.*s: %s: by line %" PRId64 " the column has used both '.' and ',' as its "
+            "decimal mark; add decimal '.' or decimal ',' after its type",
+            (int)last.source.length, last.source.data, source->columns[column].name, last.line);
     }
     return true;
 }
@@ -200,7 +208,8 @@ bool etl_settle_faults(EtlWork *work)
     size_t count = ETL_ITEM_COUNT(work->faults, EtlFault);
     if (count > 1 && flow->plan->segment_count > 1)
         qsort(work->faults.data, count, sizeof(EtlFault), compare_faults);
-    for (size_t index = 0; index < count && faults_of(work)[index].record < work->needed_records; index++) {
+    for (size_t index = 0; index < count && faults_of(work)[index].record < work->needed_records;
+         index++) {
         EtlFault fault = faults_of(work)[index];
         if (fault.handler == ETL_NONE)
             describe(work, &fault, &flow->error);
@@ -215,14 +224,15 @@ bool etl_check_totals(EtlFlow *flow)
     const EtlPlan *plan = flow->plan;
     EtlCounts counts = flow->counts;
     if (counts.rejected > 0 && counts.rejected == counts.read)
-        return etl_error(&flow->error, "%s: every row was rejected (%" PRId64 " of them)", plan->place,
-                         counts.read);
+        return etl_error(&flow->error, "%s: every row was rejected (%" PRId64 " of them)",
+                         plan->place, counts.read);
     for (int32_t index = 0; index < plan->handler_count; index++) {
         const EtlValue *limit = limit_of(flow, &plan->handlers[index]);
         if (plan->handlers[index].is_percent &&
             (double)flow->handled[index] * 100 > limit->real * (double)counts.read)
             return etl_error(&flow->error,
-                             "%s: %" PRId64 " errors in %" PRId64 " rows is more than the limit of %g percent",
+                             "%s: %" PRId64 " errors in %" PRId64
+                             " rows is more than the limit of %g percent",
                              plan->place, flow->handled[index], counts.read, limit->real);
     }
     return true;

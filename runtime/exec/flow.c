@@ -21,7 +21,8 @@ static bool allocate(EtlFlow *flow)
     flow->carries = (EtlCarryState **)calloc((size_t)plan->segment_count, sizeof *flow->carries);
     bool has_all = flow->sinks && flow->handled && flow->marks && flow->carries;
     for (int32_t index = 0; has_all && index < plan->segment_count; index++) {
-        flow->carries[index] = calloc((size_t)plan->segments[index].carry_count + 1, sizeof(EtlCarryState));
+        flow->carries[index] =
+            calloc((size_t)plan->segments[index].carry_count + 1, sizeof(EtlCarryState));
         has_all = flow->carries[index] != NULL;
     }
     return has_all || etl_error_memory(&flow->error);
@@ -91,8 +92,8 @@ static void name_committed(EtlFlow *flow)
                      sink->type->place(sink->state));
 }
 
-/* Prepares every sink of one sort, then commits them. Rejects are saved even after a failure, unless
- * there are none to replace an earlier run's with. */
+/* Prepares every sink of one sort, then commits them. Rejects are saved even after a failure,
+ * unless there are none to replace an earlier run's with. */
 static void finish_sinks(EtlFlow *flow, bool of_rejects)
 {
     bool has_failed = flow->error.is_set;
@@ -117,7 +118,8 @@ static void close_flow(EtlFlow *flow)
         if (flow->sinks[index].state)
             flow->sinks[index].type->close(flow->sinks[index].state);
     for (int32_t index = 0; flow->carries && index < plan->segment_count; index++) {
-        for (int32_t carry = 0; flow->carries[index] && carry < plan->segments[index].carry_count; carry++)
+        for (int32_t carry = 0; flow->carries[index] && carry < plan->segments[index].carry_count;
+             carry++)
             etl_buffer_free(&flow->carries[index][carry].text);
         free(flow->carries[index]);
     }
@@ -139,8 +141,8 @@ static void report(EtlFlow *flow, double seconds)
     EtlCounts *counts = &flow->counts;
     for (const EtlSink *sink = flow->sinks; sink < flow->sinks + flow->plan->sink_count; sink++) {
         counts->written += sink->takes_rejects ? 0 : sink->rows;
-        etl_log(flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into %s", flow->plan->place, sink->rows,
-                sink->type->place(sink->state));
+        etl_log(flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into %s", flow->plan->place,
+                sink->rows, sink->type->place(sink->state));
     }
     char skipped[ETL_FLAW_SIZE] = "";
     if (counts->skipped > 0)

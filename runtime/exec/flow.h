@@ -9,8 +9,8 @@
 typedef struct {
     int64_t record;
     const char *field;
-    size_t message;  /* its offset in the block's `messages` */
-    int32_t handler; /* ETL_NONE if it ends the run */
+    size_t message;     /* its offset in the block's `messages` */
+    int32_t handler;    /* ETL_NONE if it ends the run */
     uint32_t next_kept; /* the next fault that `keep` took from this row, from 1; or 0 */
 } EtlFault;
 
@@ -54,7 +54,7 @@ typedef struct {
     EtlBuffer batches[2];
     EtlBuffer faults;
     EtlBuffer messages;
-    EtlBuffer kept_faults; /* for each record, its first fault that `keep` took, from 1 */
+    EtlBuffer kept_faults;  /* for each record, its first fault that `keep` took, from 1 */
     int64_t needed_records; /* those before the row at which a limit ended the input */
     bool ends_input;
     bool is_out_of_memory;
@@ -77,8 +77,8 @@ bool etl_settle_faults(EtlWork *work);
 /* The checks that need the whole input. */
 bool etl_check_totals(EtlFlow *flow);
 
-/* workers.c: runs every block, on as many threads as the input and the run allow. Finished blocks go
- * to `commit` one at a time and in order, until it returns false. */
+/* workers.c: runs every block, on as many threads as the input and the run allow. Finished blocks
+ * go to `commit` one at a time and in order, until it returns false. */
 void etl_run_workers(EtlFlow *flow, bool (*commit)(EtlWork *work));
 
 #endif

@@ -14,10 +14,10 @@ enum { MOST_THREADS = 1024, HELP_COLUMN = 28 };
 static bool check_processor(uint64_t needed, EtlError *error)
 {
     uint64_t bit = 1;
-#define CHECK(name)                                                                              \
-    if (needed & bit && !__builtin_cpu_supports(name))                                           \
+#define CHECK(name)                                                                               \
+    if (needed & bit && !__builtin_cpu_supports(name))                                            \
         return etl_error(error, "this program was built for a CPU with " name ", which this one " \
-                                "lacks; build it again with --cpu " ETL_BASE_CPU);               \
+                                "lacks; build it again with --cpu " ETL_BASE_CPU);                \
     bit <<= 1;
     ETL_CPU_FEATURES(CHECK)
 #undef CHECK
@@ -102,14 +102,16 @@ static bool set_option(EtlRun *run, const EtlProgram *program, EtlText name, con
     return names_option(name, "log") ? set_log_level(run, value) : set_threads(run, value);
 }
 
-static bool read_arguments(EtlRun *run, const EtlProgram *program, char **arguments, bool *wants_help)
+static bool read_arguments(EtlRun *run, const EtlProgram *program, char **arguments,
+                           bool *wants_help)
 {
     while (*arguments) {
         const char *argument = *arguments++;
         if ((*wants_help = strcmp(argument, "--help") == 0))
             return true;
         if (strncmp(argument, "--", 2) != 0)
-            return etl_error(&run->error, "expected an option, found '%s'; --help lists them", argument);
+            return etl_error(&run->error, "expected an option, found '%s'; --help lists them",
+                             argument);
         const char *end = strchrnul(argument, '=');
         const char *value = *end ? end + 1 : *arguments ? *arguments++ : NULL;
         if (!set_option(run, program, etl_span(argument + 2, end), value))
@@ -118,7 +120,8 @@ static bool read_arguments(EtlRun *run, const EtlProgram *program, char **argume
     for (int32_t index = 0; index < program->param_count; index++) {
         const EtlParam *param = &program->params[index];
         if (!param->default_source && run->context.variables[param->argument].is_null)
-            return etl_error(&run->error, "--%s is required; --help lists the options", param->name);
+            return etl_error(&run->error, "--%s is required; --help lists the options",
+                             param->name);
     }
     return true;
 }

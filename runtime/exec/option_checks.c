@@ -6,13 +6,18 @@
 
 enum { LONGEST_MARK = 32 };
 
+/* The result ends in a NUL, so it is a list of one item. */
+EtlStatus etl_check_string(EtlContext *context, const EtlText *text, EtlText *result)
+{
+    const char *string = etl_keep_string(context, *text);
+    *result = (EtlText){string, text->length + 1};
+    return string ? ETL_OK : ETL_FAILED;
+}
+
 EtlStatus etl_check_path(EtlContext *context, const EtlText *path, EtlText *result)
 {
-    if (path->length == 0)
-        return etl_fail(context, "the path is empty");
-    const char *string = etl_keep_string(context, *path);
-    *result = (EtlText){string, path->length + 1};
-    return string ? ETL_OK : ETL_FAILED;
+    return path->length > 0 ? etl_check_string(context, path, result)
+                            : etl_fail(context, "the path is empty");
 }
 
 /* A common slip is '\t' for e'\t', which would otherwise only show as a puzzling header. */
@@ -21,11 +26,13 @@ EtlStatus etl_check_words(EtlContext *context, const EtlText *text, int64_t leas
 {
     *result = *text;
     if (text->length < (size_t)least || text->length > LONGEST_MARK)
-        return etl_fail_on(context, "", *text,
-                           etl_detail(context, " is not %" PRId64 " to %d bytes long", least, LONGEST_MARK));
+        return etl_fail_on(
+            context, "", *text,
+            etl_detail(context, " is not %" PRId64 " to %d bytes long", least, LONGEST_MARK));
     if (least > 0 && text->length > 1 && *text->data == '\\' && strchr("tnr", text->data[1]))
         return etl_fail_on(context, "a backslash is no escape here; write e", *text, "");
-    if (!allows_line_ends && (memchr(text->data, '\n', text->length) || memchr(text->data, '\r', text->length)))
+    if (!allows_line_ends &&
+        (memchr(text->data, '\n', text->length) || memchr(text->data, '\r', text->length)))
         return etl_fail_on(context, "", *text, " holds a line end");
     return ETL_OK;
 }
@@ -34,7 +41,8 @@ EtlStatus etl_check_mark(EtlContext *context, const EtlText *text, EtlText *resu
 {
     *result = *text;
     if (text->length > 1 || (text->length == 1 && strchr("\r\n", *text->data)))
-        return etl_fail_on(context, "expected one ASCII character, or '' for none, found ", *text, "");
+        return etl_fail_on(context, "expected one ASCII character, or '' for none, found ", *text,
+                           "");
     return ETL_OK;
 }
 
@@ -58,7 +66,8 @@ EtlStatus etl_check_range(EtlContext *context, int64_t value, int64_t least, int
     if (value >= least && value <= most)
         return ETL_OK;
     return etl_fail(context, etl_detail(context, "expected at %s %" PRId64 ", found %" PRId64,
-                                        value < least ? "least" : "most", value < least ? least : most, value));
+                                        value < least ? "least" : "most",
+                                        value < least ? least : most, value));
 }
 
 /* The result ends in a NUL. A suffix such as //IGNORE would let iconv drop characters. */

@@ -70,7 +70,8 @@ bool etl_run_fail(EtlContext *context, const EtlSite *site)
     error->is_usage = site->is_usage;
     if (site->is_usage)
         return etl_error(error, "--%s: %s", site->field, message);
-    return etl_error(error, "%s: %s%s%s", site->place, site->field, *site->field ? ": " : "", message);
+    return etl_error(error, "%s: %s%s%s", site->place, site->field, *site->field ? ": " : "",
+                     message);
 }
 
 EtlStatus etl_echo(EtlRun *run, const EtlText *line, bool *result)
@@ -79,6 +80,6 @@ EtlStatus etl_echo(EtlRun *run, const EtlText *line, bool *result)
     if (*result)
         return ETL_OK;
     run->error.is_closed_pipe = errno == EPIPE;
-    return etl_fail(&run->context,
-                    etl_detail(&run->context, "standard output: cannot write: %s", strerror(errno)));
+    return etl_fail(&run->context, etl_detail(&run->context, "standard output: cannot write: %s",
+                                              strerror(errno)));
 }

@@ -21,7 +21,8 @@ EtlWork *etl_work_new(EtlFlow *flow)
         return NULL;
     }
     for (int32_t index = 0; index < plan->sink_count; index++)
-        block->outputs[index].row_room = flow->sinks[index].type->row_room(flow->sinks[index].state);
+        block->outputs[index].row_room =
+            flow->sinks[index].type->row_room(flow->sinks[index].state);
     return work;
 }
 
@@ -45,7 +46,8 @@ void etl_work_reset(EtlWork *work)
 {
     EtlPiece *piece = &work->piece;
     piece->record_count = piece->skipped = 0;
-    piece->flaws.length = work->faults.length = work->messages.length = work->kept_faults.length = 0;
+    piece->flaws.length = work->faults.length = work->messages.length = work->kept_faults.length =
+        0;
     piece->error.is_set = false;
     work->needed_records = INT64_MAX;
     work->ends_input = false;

@@ -35,7 +35,8 @@ static int compare_fields(const void *left, const void *right, void *names)
 }
 
 /* Of several fields that match, one that is spelled exactly as the column is wins. */
-static int32_t find_field(const char *column, const EtlText *names, const int32_t *sorted, size_t count)
+static int32_t find_field(const char *column, const EtlText *names, const int32_t *sorted,
+                          size_t count)
 {
     EtlText name = etl_unpadded(column);
     size_t first = 0;
@@ -49,15 +50,20 @@ static int32_t find_field(const char *column, const EtlText *names, const int32_
     size_t matches = 0;
     size_t exact_matches = 0;
     int32_t exact = ETL_MISSING;
-    for (; first + matches < count && etl_compare_names(names[sorted[first + matches]], name) == 0; matches++)
+    for (; first + matches < count && etl_compare_names(names[sorted[first + matches]], name) == 0;
+         matches++)
         if (etl_is_string(etl_strip_blanks(names[sorted[first + matches]]), column)) {
             exact = sorted[first + matches];
             exact_matches++;
         }
-    return matches == 0 ? ETL_MISSING : matches == 1 ? sorted[first] : exact_matches == 1 ? exact : ETL_REPEATED;
+    return matches == 0         ? ETL_MISSING
+           : matches == 1       ? sorted[first]
+           : exact_matches == 1 ? exact
+                                : ETL_REPEATED;
 }
 
-int32_t etl_bind_by_name(const EtlEndpoint *source, const EtlText *names, size_t count, int32_t *fields)
+int32_t etl_bind_by_name(const EtlEndpoint *source, const EtlText *names, size_t count,
+                         int32_t *fields)
 {
     int32_t *sorted = calloc(count + 1, sizeof *sorted);
     if (!sorted)
@@ -68,7 +74,8 @@ int32_t etl_bind_by_name(const EtlEndpoint *source, const EtlText *names, size_t
     int32_t found = 0;
     for (int32_t index = 0; index < source->column_count; index++) {
         const EtlColumn *column = &source->columns[index];
-        fields[index] = column->field > 0 ? column->field - 1 : find_field(column->name, names, sorted, count);
+        fields[index] =
+            column->field > 0 ? column->field - 1 : find_field(column->name, names, sorted, count);
         found += column->field == 0 && fields[index] != ETL_MISSING;
     }
     free(sorted);
@@ -89,17 +96,25 @@ bool etl_check_binding(const EtlEndpoint *source, const EtlText *names, size_t c
     for (int32_t index = 0; index < source->column_count; index++) {
         const char *name = source->columns[index].name;
         if (fields[index] == ETL_MISSING)
-            return etl_error(error, "%s: the header has no column '%s'; if the file has no header, add header: false", place, name);
+            return etl_error(
+                error,
+                "%s: the header has no column '%s'; if the file has no header, add header: false",
+                place, name);
         if (fields[index] == ETL_REPEATED)
-            return etl_error(error, "%s: the header has more than one column '%s'; pick one with map(n)", place, name);
+            return etl_error(error,
+                             "%s: the header has more than one column '%s'; pick one with map(n)",
+                             place, name);
         if ((size_t)fields[index] >= count)
-            return etl_error(error, "%s: '%s' is mapped to field %d, but the header has %zu", place, name, fields[index] + 1, count);
+            return etl_error(error, "%s: '%s' is mapped to field %d, but the header has %zu", place,
+                             name, fields[index] + 1, count);
     }
     while (count > 0 && names[count - 1].length == 0)
         count--;
     if (source->is_exact && count > (size_t)source->column_count)
-        return etl_error(error, "%s: the header has %zu columns, but had %d when the program was built; "
-                         "build it again, or declare the columns", place, count, source->column_count);
+        return etl_error(error,
+                         "%s: the header has %zu columns, but had %d when the program was built; "
+                         "build it again, or declare the columns",
+                         place, count, source->column_count);
     return true;
 }
 
@@ -112,7 +127,10 @@ size_t etl_bind_by_place(const EtlEndpoint *source, size_t usual, int32_t *field
     for (int32_t index = 0; index < source->column_count; index++) {
         const EtlColumn *column = &source->columns[index];
         bool takes_none = column->is_generated && column->field == 0 && !all_take_a_field;
-        fields[index] = takes_none ? 0 : column->field > 0 ? column->field - 1 : has_map ? index : next++;
+        fields[index] = takes_none          ? 0
+                        : column->field > 0 ? column->field - 1
+                        : has_map           ? index
+                                            : next++;
         needed = (size_t)fields[index] >= needed ? (size_t)fields[index] + 1 : needed;
     }
     return has_map && usual > needed ? usual : needed;

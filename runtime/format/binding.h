@@ -13,7 +13,8 @@ int etl_compare_names(EtlText left, EtlText right);
 
 /* Sets each column's field among `names`, or ETL_MISSING or ETL_REPEATED. Returns how many columns
  * were found by their name, or -1 if memory runs out. */
-int32_t etl_bind_by_name(const EtlEndpoint *source, const EtlText *names, size_t count, int32_t *fields);
+int32_t etl_bind_by_name(const EtlEndpoint *source, const EtlText *names, size_t count,
+                         int32_t *fields);
 
 /* The number of columns that etl_bind_by_name() looks for. */
 int32_t etl_named_column_count(const EtlEndpoint *source);

@@ -46,13 +46,16 @@ static bool split_at(Search *search, const char *at)
 {
     const EtlDialect *dialect = &search->layout->dialect;
     const char *end = etl_end(search->head->text);
-    for (const char *next; at < end && (next = etl_csv_after_comment(dialect, etl_span(at, end))); at = next)
+    for (const char *next; at < end && (next = etl_csv_after_comment(dialect, etl_span(at, end)));
+         at = next)
         if (next == at)
             return false;
     search->fields = (EtlRewrite){.wanted = etl_smaller((size_t)(end - at), MOST_FIELDS)};
-    search->is_out_of_memory |= !etl_rewrite_begin(&search->block, &search->fields, (size_t)(end - at));
+    search->is_out_of_memory |=
+        !etl_rewrite_begin(&search->block, &search->fields, (size_t)(end - at));
     return at < end && !search->is_out_of_memory &&
-           etl_csv_split(dialect, etl_span(at, end), search->head->is_all, &search->fields, &search->record);
+           etl_csv_split(dialect, etl_span(at, end), search->head->is_all, &search->fields,
+                         &search->record);
 }
 
 /* Splits a would-be header, settling whether a space belongs to its separator. */
@@ -62,13 +65,16 @@ static bool split_header(Search *search, const char *at)
     if (!split_at(search, at))
         return false;
     bool all_have_space = *search->candidates && search->record.filled > 1;
-    for (size_t field = 1; all_have_space && field < etl_smaller(search->record.filled, search->fields.wanted); field++)
+    for (size_t field = 1;
+         all_have_space && field < etl_smaller(search->record.filled, search->fields.wanted);
+         field++)
         all_have_space = *etl_rewritten_field(&search->fields, field).data == ' ';
     dialect->skips_space = all_have_space;
     if (all_have_space)
         split_at(search, at);
     search->names.length = 0;
-    for (size_t field = 0; field < etl_smaller(search->fields.count, search->fields.wanted); field++) {
+    for (size_t field = 0; field < etl_smaller(search->fields.count, search->fields.wanted);
+         field++) {
         EtlText name = etl_strip_blanks(etl_rewritten_field(&search->fields, field));
         search->is_out_of_memory |= !etl_buffer_add(&search->names, &name, sizeof name);
     }
@@ -88,7 +94,8 @@ static size_t usual_count(Search *search, size_t *frequency)
 {
     size_t counts[ETL_HEAD_LINES];
     size_t total = 0;
-    for (const char *at = search->start; total < ETL_HEAD_LINES && split_at(search, at); at = search->record.next)
+    for (const char *at = search->start; total < ETL_HEAD_LINES && split_at(search, at);
+         at = search->record.next)
         if (search->record.filled > 0 && !search->record.flaw)
             counts[total++] = search->fields.count;
     size_t usual = 0;
@@ -142,10 +149,12 @@ static Choice find_header(Search *search)
     int32_t most = -1;
     const char *end = etl_end(search->head->text);
     const char *at = search->start;
-    for (int line = 0; line < ETL_HEAD_LINES && at; line++, at = etl_after_line(etl_span(at, end))) {
+    for (int line = 0; line < ETL_HEAD_LINES && at;
+         line++, at = etl_after_line(etl_span(at, end))) {
         for (size_t candidate = 0; candidate < candidate_count(search); candidate++) {
             try_separator(search, candidate);
-            int32_t found = split_header(search, at) && search->record.filled > 0 ? bind_header(search) : -1;
+            int32_t found =
+                split_header(search, at) && search->record.filled > 0 ? bind_header(search) : -1;
             if (found == wanted)
                 return (Choice){at, candidate, true};
             if (found > most)
@@ -158,7 +167,8 @@ static Choice find_header(Search *search)
 static bool gather_names(Search *search)
 {
     for (size_t field = 0; field < search->record.filled && field < search->fields.wanted; field++)
-        if (!etl_buffer_add_text(search->settings->names, ETL_ITEMS(search->names, EtlText)[field]) ||
+        if (!etl_buffer_add_text(search->settings->names,
+                                 ETL_ITEMS(search->names, EtlText)[field]) ||
             !etl_buffer_add(search->settings->names, "", 1))
             return false;
     return true;
@@ -172,7 +182,8 @@ static bool use_header(Search *search, Choice choice, EtlError *error)
     const EtlEndpoint *source = search->settings->source;
     bool is_by_place = bind_header(search) < source->column_count && source->is_control;
     EtlText raw = search->record.raw;
-    int64_t line = search->file->next_line + etl_count_line_ends(etl_span(search->head->text.data, raw.data));
+    int64_t line =
+        search->file->next_line + etl_count_line_ends(etl_span(search->head->text.data, raw.data));
     char place[PATH_MAX + sizeof ":9223372036854775807"];
     snprintf(place, sizeof place, "%s:%" PRId64, search->file->name, line);
     if (etl_valid_length(raw) < raw.length)
@@ -183,13 +194,15 @@ static bool use_header(Search *search, Choice choice, EtlError *error)
     search->layout->least = search->record.filled;
     search->layout->most = search->fields.count;
     if (is_by_place) {
-        search->layout->least = search->layout->most = etl_bind_by_place(source, search->record.filled, search->layout->map);
+        search->layout->least = search->layout->most =
+            etl_bind_by_place(source, search->record.filled, search->layout->map);
         return true;
     }
     if (search->settings->names)
         return gather_names(search) || etl_error_memory(error);
     return etl_check_binding(source, ETL_ITEMS(search->names, EtlText),
-                             ETL_ITEM_COUNT(search->names, EtlText), search->layout->map, place, error);
+                             ETL_ITEM_COUNT(search->names, EtlText), search->layout->map, place,
+                             error);
 }
 
 /* Excel writes, and honours, a first line such as sep=; */
@@ -216,7 +229,8 @@ static bool lay_out(Search *search, EtlError *error)
     size_t frequency = 0;
     Choice choice = search->settings->has_header ? find_header(search) : (Choice){0};
     if (!choice.at) {
-        layout->least = layout->most = etl_bind_by_place(source, usual_count(search, &frequency), layout->map);
+        layout->least = layout->most =
+            etl_bind_by_place(source, usual_count(search, &frequency), layout->map);
         head->wants_more = !head->is_all && frequency == 0;
         if (search->settings->has_header)
             head->consumed = head->text.length; /* nothing but blank lines */
@@ -231,11 +245,13 @@ bool etl_csv_begin(void *settings, EtlTextFile *file, EtlHead *head, EtlError *e
 {
     const EtlCsvSettings *csv = settings;
     free(file->layout);
-    EtlCsvLayout *layout = file->layout = calloc(1, sizeof *layout + (size_t)csv->source->column_count * sizeof(int32_t));
+    EtlCsvLayout *layout = file->layout =
+        calloc(1, sizeof *layout + (size_t)csv->source->column_count * sizeof(int32_t));
     if (!layout)
         return etl_error_memory(error);
     layout->dialect = csv->dialect;
-    Search search = {.settings = csv, .file = file, .head = head, .layout = layout, .start = head->text.data};
+    Search search = {
+        .settings = csv, .file = file, .head = head, .layout = layout, .start = head->text.data};
     if (!csv->has_separator)
         memcpy(search.candidates, ",;\t|", sizeof search.candidates);
     bool is_begun = lay_out(&search, error);

@@ -20,7 +20,7 @@ typedef struct {
     EtlDialect dialect;
     size_t least; /* fields in a record; more than `most` only by one that is blank */
     size_t most;
-    size_t wanted; /* up to the last that a column takes */
+    size_t wanted;                   /* up to the last that a column takes */
     char separator[1 + ETL_PADDING]; /* one that the file settled */
     int32_t map[];
 } EtlCsvLayout;

@@ -5,7 +5,8 @@
 
 enum { COLUMN_ROOM = ETL_VALUE_ROOM + ETL_LANES };
 
-static bool add_name(EtlContext *context, EtlOutput *header, const char *name, const EtlValue *options)
+static bool add_name(EtlContext *context, EtlOutput *header, const char *name,
+                     const EtlValue *options)
 {
     EtlText separator = ETL_OPTION_TEXT(options, ETL_OPTION_SEPARATOR, ",");
     EtlText quote = ETL_OPTION_TEXT(options, ETL_OPTION_QUOTE, "\"");
@@ -17,7 +18,8 @@ static bool add_name(EtlContext *context, EtlOutput *header, const char *name, c
         return false;
     if (header->bytes.length > 0)
         cursor = etl_copy(cursor, separator);
-    if (etl_csv_put(context, header, cursor, &text, &separator, &quote, is_forced, &cursor) != ETL_OK)
+    if (etl_csv_put(context, header, cursor, &text, &separator, &quote, is_forced, &cursor) !=
+        ETL_OK)
         return false;
     header->bytes.length = (size_t)(cursor - header->bytes.data);
     return true;
@@ -28,7 +30,8 @@ static bool make_header(const EtlOpening *opening, EtlOutput *header, EtlError *
     EtlContext context = {0};
     bool is_made = true;
     for (int32_t column = 0; is_made && column < opening->endpoint->column_count; column++)
-        is_made = add_name(&context, header, opening->endpoint->columns[column].name, opening->options);
+        is_made =
+            add_name(&context, header, opening->endpoint->columns[column].name, opening->options);
     if (!is_made) {
         char message[ETL_MESSAGE_SIZE];
         etl_failure_message(&context, false, message);
@@ -44,9 +47,11 @@ static bool check_dialect(const EtlValue *options, EtlError *error)
     EtlText separator = ETL_OPTION_TEXT(options, ETL_OPTION_SEPARATOR, ",");
     EtlText quote = ETL_OPTION_TEXT(options, ETL_OPTION_QUOTE, "\"");
     EtlText null = ETL_OPTION_TEXT(options, ETL_OPTION_NULL, "");
-    if ((quote.length > 0 && (etl_find(separator, quote) || etl_find(null, quote))) || etl_find(null, separator))
-        return etl_error(error, "%s: the separator, the quote and the text for NULL must not hold each other",
-                         options[ETL_OPTION_PATH].text.data);
+    if ((quote.length > 0 && (etl_find(separator, quote) || etl_find(null, quote))) ||
+        etl_find(null, separator))
+        return etl_error(
+            error, "%s: the separator, the quote and the text for NULL must not hold each other",
+            options[ETL_OPTION_PATH].text.data);
     return true;
 }
 
@@ -55,7 +60,8 @@ static void *open_csv(const EtlOpening *opening, EtlError *error)
     EtlOutput header = {.row_room = COLUMN_ROOM};
     void *sink = NULL;
     if (check_dialect(opening->options, error) &&
-        (!etl_option_switch(opening->options, ETL_OPTION_HEADER, true) || make_header(opening, &header, error)))
+        (!etl_option_switch(opening->options, ETL_OPTION_HEADER, true) ||
+         make_header(opening, &header, error)))
         sink = etl_file_sink_open(opening, etl_buffer_text(&header.bytes), COLUMN_ROOM, error);
     etl_buffer_free(&header.bytes);
     return sink;

@@ -51,8 +51,8 @@ static bool skips_blank_rows(const EtlCsvSettings *settings, const EtlCsvLayout 
 }
 
 /* Whether each of the scanner's records, which all have `count` fields, is a row as it stands. */
-static bool are_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout, const EtlPiece *piece,
-                     size_t count)
+static bool are_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
+                     const EtlPiece *piece, size_t count)
 {
     bool has_extra = count > layout->most && !settings->ignores_extra;
     if (count < layout->least || count < layout->wanted || (has_extra && count > layout->most + 1))
@@ -69,15 +69,17 @@ static bool are_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
     return are_all;
 }
 
-static bool note_flaw(const EtlCsvSettings *settings, const EtlCsvLayout *layout, const EtlRecord *record,
-                      size_t count, EtlPiece *piece)
+static bool note_flaw(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
+                      const EtlRecord *record, size_t count, EtlPiece *piece)
 {
     if (record->flaw)
         return etl_rewrite_flaw(piece, "%s", record->flaw);
     bool is_short = count < layout->least && !settings->allows_missing && record->raw.length > 0;
-    bool is_long = (record->filled > layout->most || count > layout->most + 1) && !settings->ignores_extra;
+    bool is_long =
+        (record->filled > layout->most || count > layout->most + 1) && !settings->ignores_extra;
     return !(is_short || is_long) ||
-           etl_rewrite_flaw(piece, "expected %zu field%s, found %zu", layout->least, layout->least == 1 ? "" : "s", count);
+           etl_rewrite_flaw(piece, "expected %zu field%s, found %zu", layout->least,
+                            layout->least == 1 ? "" : "s", count);
 }
 
 static bool rewrite_records(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
@@ -148,7 +150,8 @@ bool etl_csv_column_names(const EtlValue *options, EtlBuffer *names, EtlError *e
     EtlCsvSettings settings = settings_of(&opening);
     settings.names = names;
     EtlReader *reader = etl_open_file(options[ETL_OPTION_PATH].text.data, error);
-    EtlTextFile *file = reader ? etl_text_file_open(reader, &opening, etl_csv_begin, &settings, error) : NULL;
+    EtlTextFile *file =
+        reader ? etl_text_file_open(reader, &opening, etl_csv_begin, &settings, error) : NULL;
     if (file)
         etl_text_file_free(file);
     return file != NULL;

@@ -41,7 +41,8 @@ ETL_LOCAL bool copy_until(Splitter *splitter, Bytes first, Bytes second, Bytes t
         memcpy(&bytes, splitter->at, STEP);
         memcpy(splitter->cursor, &bytes, STEP);
         Bits hits = __builtin_convertvector(
-            ((bytes == first) | (bytes == second) | (bytes == third) | (bytes == fourth)) < 0, Bits);
+            ((bytes == first) | (bytes == second) | (bytes == third) | (bytes == fourth)) < 0,
+            Bits);
         size_t run = (size_t)__builtin_ctz(__builtin_bit_cast(uint16_t, hits) | 1U << STEP);
         splitter->at += run;
         splitter->cursor += run;
@@ -99,7 +100,8 @@ ETL_LOCAL Stop copy_quoted(Splitter *splitter)
     while (copy_until(splitter, quotes, quotes, splitter->escape, splitter->escape)) {
         if (*splitter->at == ETL_NO_QUOTE) {
             *splitter->cursor++ = *splitter->at++;
-        } else if (*splitter->at != quote || (splitter->at + 1 < splitter->end && splitter->at[1] == quote)) {
+        } else if (*splitter->at != quote ||
+                   (splitter->at + 1 < splitter->end && splitter->at[1] == quote)) {
             copy_escaped(splitter);
         } else {
             splitter->at++;
@@ -115,9 +117,12 @@ ETL_LOCAL Stop copy_quoted(Splitter *splitter)
 ETL_LOCAL bool finish_bare(Splitter *splitter, EtlText raw, char *start)
 {
     const EtlDialect *dialect = splitter->dialect;
-    for (; dialect->trims && raw.length > 0 && etl_end(raw)[-1] == ' ' && splitter->cursor > start; raw.length--)
+    for (; dialect->trims && raw.length > 0 && etl_end(raw)[-1] == ' ' && splitter->cursor > start;
+         raw.length--)
         splitter->cursor--;
-    if (ETL_LIKELY(raw.length != dialect->null_marker.length && raw.length != dialect->empty_marker.length) || raw.length == 0)
+    if (ETL_LIKELY(raw.length != dialect->null_marker.length &&
+                   raw.length != dialect->empty_marker.length) ||
+        raw.length == 0)
         return raw.length > 0 || dialect->blank_is_text;
     bool is_null = etl_same(raw, dialect->null_marker);
     if (is_null || etl_same(raw, dialect->empty_marker))
@@ -126,7 +131,8 @@ ETL_LOCAL bool finish_bare(Splitter *splitter, EtlText raw, char *start)
 }
 
 /* Ends the record with the line that `from` is on. */
-static bool end_line(const EtlDialect *dialect, EtlText text, const char *from, bool is_last, EtlRecord *record)
+static bool end_line(const EtlDialect *dialect, EtlText text, const char *from, bool is_last,
+                     EtlRecord *record)
 {
     const char *end = etl_end(text);
     while (from < end && !line_end_size(dialect, from, end))
@@ -139,7 +145,10 @@ static bool end_line(const EtlDialect *dialect, EtlText text, const char *from, 
 ETL_LOCAL Splitter start_splitter(const EtlDialect *dialect, EtlText text)
 {
     bool is_any = dialect->newline.length == 0;
-    return (Splitter){dialect, text.data, etl_end(text), NULL,
+    return (Splitter){dialect,
+                      text.data,
+                      etl_end(text),
+                      NULL,
                       (Bytes){0} + (uint8_t)*dialect->separator.data,
                       (Bytes){0} + (uint8_t)dialect->escape,
                       {(Bytes){0} + (uint8_t)(is_any ? '\n' : *dialect->newline.data),

@@ -11,8 +11,8 @@ typedef struct {
     EtlText null_marker;
     EtlText empty_marker;
     EtlText comment;
-    char quote;  /* or ETL_NO_QUOTE */
-    char escape; /* or ETL_NO_QUOTE */
+    char quote;            /* or ETL_NO_QUOTE */
+    char escape;           /* or ETL_NO_QUOTE */
     bool skips_space;      /* one, after each separator */
     bool trims;            /* all spaces around each field */
     bool blank_is_text;    /* an unquoted empty field is '' */

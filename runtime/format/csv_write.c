@@ -21,7 +21,8 @@ static bool needs_quotes(EtlText text, EtlText separator, char quote)
 {
     for (size_t at = 0; at < text.length; at += ETL_LANES) {
         EtlVector vector = etl_load(text.data + at);
-        if ((line_end_bits(vector) | etl_bits_equal(vector, quote)) & etl_live_bits(text.length - at))
+        if ((line_end_bits(vector) | etl_bits_equal(vector, quote)) &
+            etl_live_bits(text.length - at))
             return true;
     }
     return text.length == 0 || meets_separator(text, separator);
@@ -44,8 +45,8 @@ static char *put_quoted(char *cursor, EtlText text, char quote)
 }
 
 ETL_OUTLINE EtlStatus etl_csv_put_slowly(EtlContext *context, EtlOutput *output, char *cursor,
-                                         EtlText text, EtlText separator, char quote, bool is_forced,
-                                         char **result)
+                                         EtlText text, EtlText separator, char quote,
+                                         bool is_forced, char **result)
 {
     bool is_quoted = is_forced || needs_quotes(text, separator, quote);
     if (is_quoted && quote == ETL_NO_QUOTE)
@@ -70,8 +71,8 @@ ETL_LOCAL bool copy_plain(char *cursor, EtlText text, char separator, char quote
 }
 
 ETL_INLINE EtlStatus etl_csv_put(EtlContext *context, EtlOutput *output, char *cursor,
-                                 const EtlText *text, const EtlText *separator, const EtlText *quote,
-                                 bool is_forced, char **result)
+                                 const EtlText *text, const EtlText *separator,
+                                 const EtlText *quote, bool is_forced, char **result)
 {
     char mark = (char)(quote->length > 0 ? *quote->data : ETL_NO_QUOTE);
     if (ETL_LIKELY(text->length <= ETL_LANES)) {
@@ -90,7 +91,8 @@ ETL_INLINE EtlStatus etl_csv_put(EtlContext *context, EtlOutput *output, char *c
             return ETL_OK;
         }
     } else if (!is_forced &&
-               (size_t)(cursor - output->bytes.data) + text->length + output->row_room < output->bytes.capacity &&
+               (size_t)(cursor - output->bytes.data) + text->length + output->row_room <
+                   output->bytes.capacity &&
                copy_plain(cursor, *text, *separator->data, mark)) {
         *result = cursor + text->length;
         return ETL_OK;

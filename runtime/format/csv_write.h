@@ -7,6 +7,7 @@
 /* `quote` is empty or one byte. Text is quoted if `is_forced`, or if it would not otherwise read
  * back as itself; with no quote, that is a row error. */
 EtlStatus etl_csv_put(EtlContext *context, EtlOutput *output, char *cursor, const EtlText *text,
-                      const EtlText *separator, const EtlText *quote, bool is_forced, char **result);
+                      const EtlText *separator, const EtlText *quote, bool is_forced,
+                      char **result);
 
 #endif

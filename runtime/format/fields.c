@@ -15,7 +15,8 @@ ETL_LOCAL EtlText field_at(const EtlFields *fields, size_t field)
     return (EtlText){fields->data + start, (size_t)(fields->bounds[field + 1] - start)};
 }
 
-ETL_OUTLINE EtlStatus etl_undouble_quotes(EtlContext *context, EtlText text, char quote, EtlText *result)
+ETL_OUTLINE EtlStatus etl_undouble_quotes(EtlContext *context, EtlText text, char quote,
+                                          EtlText *result)
 {
     char *start = etl_reserve(context, text.length);
     if (!start)
@@ -33,8 +34,8 @@ ETL_OUTLINE EtlStatus etl_undouble_quotes(EtlContext *context, EtlText text, cha
 }
 
 /* A column of text is often quoted in some rows only, so its quotes come off with no branch. */
-ETL_LOCAL EtlStatus unquote(EtlContext *context, const EtlFields *fields, EtlText text, bool is_text,
-                            EtlText *result)
+ETL_LOCAL EtlStatus unquote(EtlContext *context, const EtlFields *fields, EtlText text,
+                            bool is_text, EtlText *result)
 {
     size_t is_quoted = *text.data == fields->quote;
     *result = text;

@@ -10,7 +10,8 @@ typedef struct {
     size_t row_room;
 } FileSink;
 
-void *etl_file_sink_open(const EtlOpening *opening, EtlText header, size_t column_room, EtlError *error)
+void *etl_file_sink_open(const EtlOpening *opening, EtlText header, size_t column_room,
+                         EtlError *error)
 {
     FileSink *sink = calloc(1, sizeof *sink);
     if (!sink || !etl_buffer_add_text(&sink->header, header)) {

@@ -6,7 +6,8 @@
 
 /* `header` is what starts each file. `column_room` is the most that a short value takes, with its
  * separator. */
-void *etl_file_sink_open(const EtlOpening *opening, EtlText header, size_t column_room, EtlError *error);
+void *etl_file_sink_open(const EtlOpening *opening, EtlText header, size_t column_room,
+                         EtlError *error);
 
 const char *etl_file_sink_place(const void *sink);
 size_t etl_file_sink_row_room(const void *sink);
@@ -15,8 +16,13 @@ bool etl_file_sink_prepare(void *sink, EtlError *error);
 bool etl_file_sink_commit(void *sink, EtlError *error);
 void etl_file_sink_close(void *sink);
 
-#define ETL_FILE_SINK(open)                                                                      \
-    {open, etl_file_sink_place, etl_file_sink_row_room, etl_file_sink_write, etl_file_sink_prepare, \
-     etl_file_sink_commit, etl_file_sink_close}
+#define ETL_FILE_SINK(open)  \
+    {open,                   \
+     etl_file_sink_place,    \
+     etl_file_sink_row_room, \
+     etl_file_sink_write,    \
+     etl_file_sink_prepare,  \
+     etl_file_sink_commit,   \
+     etl_file_sink_close}
 
 #endif

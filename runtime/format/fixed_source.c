@@ -52,7 +52,8 @@ static bool begin_fixed(void *settings, EtlTextFile *file, EtlHead *head, EtlErr
 /* A line with the right number of characters but too many bytes was padded by characters. */
 static bool was_padded_by_characters(const Settings *settings, EtlText line)
 {
-    return !settings->counts_characters && !settings->ruler && (int64_t)line.length > settings->width &&
+    return !settings->counts_characters && !settings->ruler &&
+           (int64_t)line.length > settings->width &&
            (int64_t)etl_character_count(line) == settings->width;
 }
 
@@ -69,7 +70,8 @@ static bool are_rows(const Settings *settings, const EtlPiece *piece)
     for (int64_t record = 0; record < piece->record_count; record++, bounds += fields->stride) {
         EtlText line = etl_span(fields->data + bounds[0] + 1, fields->data + bounds[1]);
         if ((int64_t)line.length < settings->width || (int64_t)line.length > settings->most ||
-            is_blank(settings, line) || (!fields->is_ascii && was_padded_by_characters(settings, line)))
+            is_blank(settings, line) ||
+            (!fields->is_ascii && was_padded_by_characters(settings, line)))
             return false;
     }
     return true;
@@ -85,7 +87,8 @@ static void put_padded(EtlRewrite *rewrite, EtlText text, int64_t spaces)
 }
 
 /* Returns the column whose position cuts a character in two, or NULL. */
-static const EtlColumn *cut_fields(const Settings *settings, EtlRuler *ruler, EtlText line, EtlRewrite *rewrite)
+static const EtlColumn *cut_fields(const Settings *settings, EtlRuler *ruler, EtlText line,
+                                   EtlRewrite *rewrite)
 {
     EtlText rest = line;
     int64_t passed = 0;
@@ -119,12 +122,19 @@ static bool rewrite_record(const Settings *settings, EtlTextBlock *block, EtlPie
     etl_ruler_advance(ruler, line, &left);
     int64_t width = INT64_MAX - left;
     if (was_padded_by_characters(settings, line))
-        return etl_rewrite_flaw(piece, "the record has %" PRId64 " characters but %zu bytes; if positions count characters, add unit: 'char'",
-                                settings->width, line.length);
+        return etl_rewrite_flaw(
+            piece,
+            "the record has %" PRId64
+            " characters but %zu bytes; if positions count characters, add unit: 'char'",
+            settings->width, line.length);
     if (width < settings->least || width > settings->most)
         return etl_rewrite_flaw(piece, "expected %" PRId64 " %s, found %" PRId64 "%s",
-                                settings->record_length > 0 ? settings->record_length : settings->width, unit_of(settings), width,
-                                settings->source->is_control || width > settings->most ? "" : "; missing_fields: 'null' allows short records");
+                                settings->record_length > 0 ? settings->record_length
+                                                            : settings->width,
+                                unit_of(settings), width,
+                                settings->source->is_control || width > settings->most
+                                    ? ""
+                                    : "; missing_fields: 'null' allows short records");
     if (settings->source->is_sliced) {
         put_padded(rewrite, line, settings->width - width);
         return true;
@@ -134,17 +144,21 @@ static bool rewrite_record(const Settings *settings, EtlTextBlock *block, EtlPie
 }
 
 /* Finds the record that starts `rest`. NULL if it is unfinished; else the start of the next. */
-static const char *find_record(const Settings *settings, const EtlTextBlock *block, EtlText rest, EtlText *line)
+static const char *find_record(const Settings *settings, const EtlTextBlock *block, EtlText rest,
+                               EtlText *line)
 {
     if (settings->record_length > 0) {
         int64_t left = settings->record_length;
-        *line = (EtlText){rest.data, etl_ruler_advance(ruler_of(settings, block->file), rest, &left)};
-        bool is_whole = left <= 0 && (etl_end(*line) < etl_end(rest) || etl_valid_length(*line) == line->length);
+        *line =
+            (EtlText){rest.data, etl_ruler_advance(ruler_of(settings, block->file), rest, &left)};
+        bool is_whole = left <= 0 &&
+                        (etl_end(*line) < etl_end(rest) || etl_valid_length(*line) == line->length);
         return is_whole || block->is_last ? etl_end(*line) : NULL;
     }
     const char *next = etl_after_line(rest);
     if (next)
-        *line = etl_span(rest.data, next - 1 - (next[-1] == '\n' && next - 1 > rest.data && next[-2] == '\r'));
+        *line = etl_span(rest.data,
+                         next - 1 - (next[-1] == '\n' && next - 1 > rest.data && next[-2] == '\r'));
     return next;
 }
 
@@ -160,14 +174,18 @@ static size_t field_room(const Settings *settings)
 {
     size_t room = (size_t)settings->width;
     for (int32_t index = 0; index < settings->source->column_count; index++)
-        room += (size_t)(settings->source->columns[index].last - settings->source->columns[index].first + 1) * ETL_CHARACTER_SIZE;
+        room += (size_t)(settings->source->columns[index].last -
+                         settings->source->columns[index].first + 1) *
+                ETL_CHARACTER_SIZE;
     return room;
 }
 
 static bool rewrite_records(const Settings *settings, EtlTextBlock *block, EtlPiece *piece)
 {
     EtlRewrite rewrite;
-    etl_rewrite_start(block, piece, settings->source->is_sliced ? 1 : (size_t)settings->source->column_count, &rewrite);
+    etl_rewrite_start(block, piece,
+                      settings->source->is_sliced ? 1 : (size_t)settings->source->column_count,
+                      &rewrite);
     size_t room = field_room(settings);
     EtlText rest = block->text;
     EtlText line;
@@ -191,12 +209,13 @@ static bool index_fixed(const void *settings, EtlTextBlock *block, EtlPiece *pie
     piece->fields.map = fixed->map;
     size_t count;
     return (fixed->source->is_sliced && fixed->record_length == 0 &&
-            etl_index_in_place(block, piece, '\n', ETL_NO_QUOTE, &count) && are_rows(fixed, piece)) ||
+            etl_index_in_place(block, piece, '\n', ETL_NO_QUOTE, &count) &&
+            are_rows(fixed, piece)) ||
            rewrite_records(fixed, block, piece);
 }
 
-/* A line may stop short only in a last column of trimmed text, whose padding would be dropped anyway.
- * A control file's lines are exact. */
+/* A line may stop short only in a last column of trimmed text, whose padding would be dropped
+ * anyway. A control file's lines are exact. */
 static void measure_records(Settings *settings, const EtlValue *options)
 {
     const EtlEndpoint *source = settings->source;
@@ -205,12 +224,16 @@ static void measure_records(Settings *settings, const EtlValue *options)
         if (source->columns[index].last > settings->width)
             settings->width = source->columns[index].last;
     }
-    for (const EtlColumn *column = source->columns; column < source->columns + source->column_count; column++) {
-        bool may_be_cut = column->last == settings->width && column->kind == ETL_TEXT && column->is_trimmed;
+    for (const EtlColumn *column = source->columns; column < source->columns + source->column_count;
+         column++) {
+        bool may_be_cut =
+            column->last == settings->width && column->kind == ETL_TEXT && column->is_trimmed;
         int64_t needed = may_be_cut ? column->first - 1 : column->last;
         settings->least = needed > settings->least ? needed : settings->least;
     }
-    settings->most = etl_option_switch(options, ETL_OPTION_EXTRA_FIELDS, !source->is_control) ? INT64_MAX : settings->width;
+    settings->most = etl_option_switch(options, ETL_OPTION_EXTRA_FIELDS, !source->is_control)
+                         ? INT64_MAX
+                         : settings->width;
     if (settings->record_length > 0)
         settings->least = settings->most = settings->record_length;
     if (settings->allows_missing)
@@ -226,7 +249,8 @@ static void free_settings(void *settings)
 static Settings *make_settings(const EtlOpening *opening)
 {
     const EtlValue *options = opening->options;
-    Settings *settings = calloc(1, sizeof *settings + (size_t)opening->endpoint->column_count * sizeof(uint32_t));
+    Settings *settings =
+        calloc(1, sizeof *settings + (size_t)opening->endpoint->column_count * sizeof(uint32_t));
     if (!settings)
         return NULL;
     *settings = (Settings){
@@ -254,7 +278,8 @@ static void *open_fixed(const EtlOpening *opening, EtlError *error)
     Settings *settings = make_settings(opening);
     if (settings && settings->record_length > 0 && settings->record_length < settings->width) {
         etl_error(error, "%s: record_length is %" PRId64 ", but a column ends at %" PRId64,
-                  opening->options[ETL_OPTION_PATH].text.data, settings->record_length, settings->width);
+                  opening->options[ETL_OPTION_PATH].text.data, settings->record_length,
+                  settings->width);
         free_settings(settings);
         return NULL;
     }

@@ -25,12 +25,17 @@ bool etl_index_in_place(EtlTextBlock *block, EtlPiece *piece, char separator, ch
                         size_t *field_count)
 {
     block->bounds.length = 0;
-    if (!etl_buffer_reserve(&block->bounds, (block->text.length + ETL_SCAN_STEP + 1) * sizeof(int32_t)))
+    if (!etl_buffer_reserve(&block->bounds,
+                            (block->text.length + ETL_SCAN_STEP + 1) * sizeof(int32_t)))
         return false;
     int32_t *bounds = ETL_ITEMS(block->bounds, int32_t);
     bounds[0] = -1;
-    EtlScan scan = {.text = block->text, .separator = separator, .quote = quote,
-                    .places = block->places, .marks = bounds + 1, .is_intricate = block->is_intricate};
+    EtlScan scan = {.text = block->text,
+                    .separator = separator,
+                    .quote = quote,
+                    .places = block->places,
+                    .marks = bounds + 1,
+                    .is_intricate = block->is_intricate};
     block->kernels->scan(&scan);
     block->is_intricate = scan.is_intricate;
     piece->fields.is_ascii = scan.is_ascii;
@@ -59,9 +64,12 @@ bool etl_index_in_place(EtlTextBlock *block, EtlPiece *piece, char separator, ch
 void etl_rewrite_start(EtlTextBlock *block, EtlPiece *piece, size_t wanted, EtlRewrite *rewrite)
 {
     static const char unmatched[ETL_PADDING] = "";
-    piece->fields = (EtlFields){.map = piece->fields.map, .stride = wanted + 1, .quote = ETL_NO_QUOTE,
+    piece->fields = (EtlFields){.map = piece->fields.map,
+                                .stride = wanted + 1,
+                                .quote = ETL_NO_QUOTE,
                                 .is_ascii = piece->fields.is_ascii,
-                                .null_marker = {unmatched, 0}, .empty_marker = {unmatched, 0}};
+                                .null_marker = {unmatched, 0},
+                                .empty_marker = {unmatched, 0}};
     piece->record_count = 0;
     block->consumed = block->bounds.length = block->rewritten.length = block->spans.length = 0;
     block->has_line_per_record = false;
@@ -70,8 +78,10 @@ void etl_rewrite_start(EtlTextBlock *block, EtlPiece *piece, size_t wanted, EtlR
 
 EtlText etl_rewritten_field(const EtlRewrite *rewrite, size_t field)
 {
-    EtlText text = etl_span(rewrite->data + rewrite->bounds[field] + 1, rewrite->data + rewrite->bounds[field + 1]);
-    return text.length > 0 && *text.data == ETL_NO_QUOTE ? (EtlText){text.data + 1, text.length - 2} : text;
+    EtlText text = etl_span(rewrite->data + rewrite->bounds[field] + 1,
+                            rewrite->data + rewrite->bounds[field + 1]);
+    return text.length > 0 && *text.data == ETL_NO_QUOTE ? (EtlText){text.data + 1, text.length - 2}
+                                                         : text;
 }
 
 bool etl_rewrite_end(EtlTextBlock *block, EtlPiece *piece, EtlRewrite *rewrite, EtlText raw)
@@ -82,7 +92,8 @@ bool etl_rewrite_end(EtlTextBlock *block, EtlPiece *piece, EtlRewrite *rewrite, 
     block->bounds.length += (rewrite->wanted + 1) * sizeof(int32_t);
     piece->record_count++;
     uint32_t start = (uint32_t)(raw.data - block->text.data);
-    return etl_buffer_add(&block->spans, &(EtlSpan){start, start + (uint32_t)raw.length}, sizeof(EtlSpan));
+    return etl_buffer_add(&block->spans, &(EtlSpan){start, start + (uint32_t)raw.length},
+                          sizeof(EtlSpan));
 }
 
 bool etl_rewrite_flaw(EtlPiece *piece, const char *format, ...)

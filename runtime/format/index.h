@@ -62,6 +62,7 @@ EtlText etl_rewritten_field(const EtlRewrite *rewrite, size_t field);
 bool etl_rewrite_end(EtlTextBlock *block, EtlPiece *piece, EtlRewrite *rewrite, EtlText raw);
 
 /* Marks the record that is about to be ended as one that no code may read. */
-__attribute__((format(printf, 2, 3))) bool etl_rewrite_flaw(EtlPiece *piece, const char *format, ...);
+__attribute__((format(printf, 2, 3))) bool etl_rewrite_flaw(EtlPiece *piece, const char *format,
+                                                            ...);
 
 #endif

@@ -6,7 +6,8 @@ ETL_OUTLINE EtlStatus etl_output_extend(EtlContext *context, EtlOutput *output, 
                                         size_t size, char **result)
 {
     size_t offset = cursor ? (size_t)(cursor - output->bytes.data) : output->bytes.length;
-    if (!etl_buffer_reserve(&output->bytes, offset - output->bytes.length + size + output->row_room))
+    if (!etl_buffer_reserve(&output->bytes,
+                            offset - output->bytes.length + size + output->row_room))
         return etl_fail_memory(context);
     *result = output->bytes.data + offset;
     return ETL_OK;

@@ -16,7 +16,8 @@ struct EtlRuler {
     _Atomic uint8_t widths[CODES]; /* 0 until the character has been met */
 };
 
-/* The character is encoded twice, since the first may bring a byte-order mark or a shift with it. */
+/* The character is encoded twice, since the first may bring a byte-order mark or a shift with it.
+ */
 static uint8_t measure(EtlRuler *ruler, EtlText character)
 {
     size_t width = 0;
@@ -74,12 +75,14 @@ size_t etl_ruler_advance(EtlRuler *ruler, EtlText text, int64_t *width)
         while (at < text.length && etl_is_continuation(text.data[at]))
             at++;
     }
-    if (!ruler || (etl_is_ascii((EtlText){text.data, at}) && width_of(ruler, (EtlText){"A", 1}) == 1)) {
+    if (!ruler ||
+        (etl_is_ascii((EtlText){text.data, at}) && width_of(ruler, (EtlText){"A", 1}) == 1)) {
         *width -= (int64_t)at;
         return at;
     }
     for (at = 0; *width > 0 && at < text.length;) {
-        EtlText character = {text.data + at, etl_smaller(etl_character_size(text.data[at]), text.length - at)};
+        EtlText character = {text.data + at,
+                             etl_smaller(etl_character_size(text.data[at]), text.length - at)};
         *width -= width_of(ruler, character);
         at += character.length;
     }

@@ -11,8 +11,8 @@ typedef struct EtlRuler EtlRuler;
 EtlRuler *etl_ruler_new(const char *encoding);
 void etl_ruler_free(EtlRuler *ruler);
 
-/* Moves over `*width` units of padded text, or all of it. What is left of the width is 0, more if the
- * text ran out, or less if the last character reached past it. Returns the bytes moved over. */
+/* Moves over `*width` units of padded text, or all of it. What is left of the width is 0, more if
+ * the text ran out, or less if the last character reached past it. Returns the bytes moved over. */
 size_t etl_ruler_advance(EtlRuler *ruler, EtlText text, int64_t *width);
 
 #endif

@@ -148,7 +148,8 @@ ETL_LOCAL EtlHits misfits(const char *at)
 {
     EtlHits byte = (EtlHits)etl_load(at);
     EtlVector before = etl_load(at - 1);
-    EtlHits must_continue = (before >= 0xc0) | (etl_load(at - 2) >= 0xe0) | (etl_load(at - 3) >= 0xf0);
+    EtlHits must_continue =
+        (before >= 0xc0) | (etl_load(at - 2) >= 0xe0) | (etl_load(at - 3) >= 0xf0);
     EtlHits is_no_lead = ((before & 0xfe) == 0xc0) | (before > 0xf4);
     /* After these four leads, a second byte is overlong, a surrogate or past U+10FFFF. */
     EtlHits is_below_a0 = byte < (int8_t)0xa0;
@@ -200,9 +201,10 @@ int64_t etl_count_line_ends(EtlText text)
     int64_t count = 0;
     for (size_t at = 0; at < text.length; at += ETL_LANES) {
         EtlVector vector = etl_load(text.data + at);
-        uint32_t before_feeds =
-            etl_bits_equal(etl_load(text.data + at + 1), '\n') & etl_live_bits(text.length - at - 1);
-        uint32_t ends = etl_bits_equal(vector, '\n') | (etl_bits_equal(vector, '\r') & ~before_feeds);
+        uint32_t before_feeds = etl_bits_equal(etl_load(text.data + at + 1), '\n') &
+                                etl_live_bits(text.length - at - 1);
+        uint32_t ends =
+            etl_bits_equal(vector, '\n') | (etl_bits_equal(vector, '\r') & ~before_feeds);
         for (ends &= etl_live_bits(text.length - at); ends; ends &= ends - 1)
             count++;
     }

@@ -15,7 +15,7 @@ void etl_bit_places_fill(EtlBitPlaces *places);
 
 /* Finds the marks of a block: its separators, CRs and LFs outside quotes. */
 typedef struct {
-    EtlText text; /* padded; it starts a record */
+    EtlText text;   /* padded; it starts a record */
     char separator; /* LF if there is none */
     char quote;
     const EtlBitPlaces *places;

@@ -13,7 +13,8 @@ const char *etl_after_line(EtlText text)
 {
     for (size_t at = 0; at < text.length; at += ETL_LANES) {
         EtlVector vector = etl_load(text.data + at);
-        uint32_t ends = etl_bits((vector == '\n') | (vector == '\r')) & etl_live_bits(text.length - at);
+        uint32_t ends =
+            etl_bits((vector == '\n') | (vector == '\r')) & etl_live_bits(text.length - at);
         if (ends) {
             const char *end = text.data + at + __builtin_ctz(ends) + 1;
             return end + (end[-1] == '\r' && end < etl_end(text) && *end == '\n');
@@ -37,7 +38,8 @@ size_t etl_whole_lines(const EtlTextFile *file, EtlText text)
 bool etl_fail_encoding(const EtlTextFile *file, int64_t line, EtlError *error)
 {
     return etl_error(error,
-                     "%s:%" PRId64 ": the line has bytes that are not %s; name the file's encoding, "
+                     "%s:%" PRId64
+                     ": the line has bytes that are not %s; name the file's encoding, "
                      "as in encoding: 'windows-1252'",
                      file->name, line, file->encoding ? file->encoding : "UTF-8");
 }
@@ -85,9 +87,11 @@ static bool settle_encoding(EtlTextFile *file, const EtlOpening *opening, EtlErr
     file->next_offset = (int64_t)mark_length;
     etl_buffer_drop_front(&file->pending, mark_length);
     if (!encoding && file->pending.length >= 4 && file->pending.data[0] != file->pending.data[1] &&
-        (!(file->pending.data[0] | file->pending.data[2]) || !(file->pending.data[1] | file->pending.data[3])))
-        return etl_error(error, "%s:1: the file looks like UTF-16 with no byte-order mark; add encoding: '%s'",
-                         file->name, *file->pending.data ? "utf-16le" : "utf-16be");
+        (!(file->pending.data[0] | file->pending.data[2]) ||
+         !(file->pending.data[1] | file->pending.data[3])))
+        return etl_error(
+            error, "%s:1: the file looks like UTF-16 with no byte-order mark; add encoding: '%s'",
+            file->name, *file->pending.data ? "utf-16le" : "utf-16be");
     if (!encoding || etl_is_utf8_name(encoding))
         return true;
     file->encoding = encoding;
@@ -127,8 +131,8 @@ static bool skip_lines(EtlTextFile *file, int64_t count, const EtlOpening *openi
     return true;
 }
 
-static bool begin_format(EtlTextFile *file, const EtlOpening *opening, EtlBegin *begin, void *settings,
-                         EtlError *error)
+static bool begin_format(EtlTextFile *file, const EtlOpening *opening, EtlBegin *begin,
+                         void *settings, EtlError *error)
 {
     for (;;) {
         /* The last line gets an end here, and loses it again if it is not consumed. */

@@ -15,8 +15,8 @@ typedef struct {
     int64_t next_offset; /* of `pending`, in a file that threads share */
     int64_t next_line;
     /* The format sets these when it begins. */
-    void *layout;    /* one allocation, freed with the file */
-    EtlText newline; /* the only line end; empty for any of LF, CRLF and CR */
+    void *layout;         /* one allocation, freed with the file */
+    EtlText newline;      /* the only line end; empty for any of LF, CRLF and CR */
     size_t record_length; /* in a file with no line ends */
     /* These belong to text_source.c. */
     size_t users;

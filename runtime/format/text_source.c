@@ -48,7 +48,9 @@ void *etl_text_source_open(const EtlOpening *opening, const EtlTextFormat *forma
         etl_error_memory(error);
         return NULL;
     }
-    *source = (Source){.opening = *opening, .format = format, .settings = settings,
+    *source = (Source){.opening = *opening,
+                       .format = format,
+                       .settings = settings,
                        .paths = opening->options[ETL_OPTION_PATH].text};
     etl_bit_places_fill(&source->places);
     return source;
@@ -82,7 +84,8 @@ static void claim_shared(EtlTextFile *file, Piece *own)
         size -= size % file->record_length;
     own->start = file->next_offset;
     own->block.is_last = file->reader->size - own->start <= BLOCK_SIZE + CUT_WINDOW + 1;
-    own->end = file->next_offset = own->block.is_last ? file->reader->size : own->start + (int64_t)size;
+    own->end = file->next_offset =
+        own->block.is_last ? file->reader->size : own->start + (int64_t)size;
 }
 
 /* Reads a block's worth, or the whole lines that a pipe has when it pauses. */
@@ -91,7 +94,8 @@ static bool claim_streamed(Source *source, Piece *own, EtlError *error)
     EtlTextFile *file = source->file;
     const atomic_bool *stop = source->opening.stop;
     EtlReadState state = file->is_drained ? ETL_READ_END : ETL_READ_PAUSED;
-    if (!etl_buffer_reserve(&own->bytes, 0) || !etl_buffer_add_text(&own->bytes, etl_buffer_text(&file->pending)))
+    if (!etl_buffer_reserve(&own->bytes, 0) ||
+        !etl_buffer_add_text(&own->bytes, etl_buffer_text(&file->pending)))
         return etl_error_memory(error);
     size_t whole = 0;
     while (state == ETL_READ_PAUSED && whole == 0 && !*stop) {
@@ -105,7 +109,8 @@ static bool claim_streamed(Source *source, Piece *own, EtlError *error)
         whole = own->bytes.length - (own->bytes.data[own->bytes.length - 1] == '\r');
     own->block.text = (EtlText){own->bytes.data, whole};
     file->pending.length = 0;
-    bool is_held = etl_buffer_add(&file->pending, own->bytes.data + whole, own->bytes.length - whole);
+    bool is_held =
+        etl_buffer_add(&file->pending, own->bytes.data + whole, own->bytes.length - whole);
     return state != ETL_READ_FAILED && (is_held || etl_error_memory(error));
 }
 
@@ -139,7 +144,8 @@ bool etl_text_source_claim(void *source, EtlPiece *piece)
         own->block.places = &text->places;
         own->block.kernels = text->opening.kernels;
     }
-    text->has_failed = !(own ? claim_text(text, own, &piece->error) : etl_error_memory(&piece->error));
+    text->has_failed =
+        !(own ? claim_text(text, own, &piece->error) : etl_error_memory(&piece->error));
     return true;
 }
 
@@ -164,15 +170,18 @@ static bool read_shared(Piece *own, EtlError *error)
     EtlBuffer *bytes = &own->bytes;
     size_t size = (size_t)(own->end - own->start);
     size_t end = size;
-    if (!etl_read_at(reader, own->start, size + (own->block.is_last ? 0 : CUT_OVERLAP), bytes, error))
+    if (!etl_read_at(reader, own->start, size + (own->block.is_last ? 0 : CUT_OVERLAP), bytes,
+                     error))
         return false;
     struct stat status;
-    if (own->block.is_last && fstat(reader->descriptor, &status) == 0 && status.st_size > reader->size)
+    if (own->block.is_last && fstat(reader->descriptor, &status) == 0 &&
+        status.st_size > reader->size)
         return etl_error(error, "%s: the file grew while it was being read", file->name);
     if (!own->block.is_last && file->record_length == 0) {
         end += move_cut(file, (EtlText){bytes->data + size, CUT_OVERLAP});
         if (end == size) {
-            if (!etl_read_at(reader, own->end + CUT_OVERLAP, CUT_WINDOW + 1 - CUT_OVERLAP, bytes, error))
+            if (!etl_read_at(reader, own->end + CUT_OVERLAP, CUT_WINDOW + 1 - CUT_OVERLAP, bytes,
+                             error))
                 return false;
             end += move_cut(file, (EtlText){bytes->data + size, CUT_WINDOW + 1});
         }
@@ -255,9 +264,11 @@ static void empty_piece(Piece *own, EtlPiece *piece)
 static bool join_tail(const Source *source, Piece *own, EtlPiece *piece)
 {
     EtlTextFile *file = own->block.file;
-    if (!etl_buffer_add_text(&file->tail, own->block.text) || !etl_buffer_reserve(&file->tail, ETL_LANES))
+    if (!etl_buffer_add_text(&file->tail, own->block.text) ||
+        !etl_buffer_reserve(&file->tail, ETL_LANES))
         return false;
-    if (file->tail.length < etl_smaller(2 * file->tail_indexed, ETL_RECORD_LIMIT) && !own->block.is_last) {
+    if (file->tail.length < etl_smaller(2 * file->tail_indexed, ETL_RECORD_LIMIT) &&
+        !own->block.is_last) {
         empty_piece(own, piece);
         return true;
     }
@@ -274,7 +285,8 @@ static bool keep_tail(Piece *own)
     if (block->consumed >= block->text.length)
         return true;
     block->file->tail_indexed = block->text.length - block->consumed;
-    return etl_buffer_add(&block->file->tail, block->text.data + block->consumed, block->file->tail_indexed);
+    return etl_buffer_add(&block->file->tail, block->text.data + block->consumed,
+                          block->file->tail_indexed);
 }
 
 static int64_t lines_before(Piece *own, size_t offset, int64_t record)
@@ -284,7 +296,8 @@ static int64_t lines_before(Piece *own, size_t offset, int64_t record)
         return record;
     if (offset < own->counted_bytes)
         own->counted_bytes = (size_t)(own->counted_lines = 0);
-    own->counted_lines += etl_count_line_ends(etl_span(block->text.data + own->counted_bytes, block->text.data + offset));
+    own->counted_lines += etl_count_line_ends(
+        etl_span(block->text.data + own->counted_bytes, block->text.data + offset));
     own->counted_bytes = offset;
     return own->counted_lines;
 }
@@ -298,7 +311,8 @@ void etl_text_source_settle(void *source, EtlPiece *piece)
     EtlTextFile *file = block->file;
     if (file->has_ended)
         empty_piece(own, piece);
-    if ((!file->has_ended && file->tail.length > 0 && !join_tail(source, own, piece)) || !keep_tail(own))
+    if ((!file->has_ended && file->tail.length > 0 && !join_tail(source, own, piece)) ||
+        !keep_tail(own))
         etl_error_memory(&piece->error);
     own->first_line = file->next_line;
     own->counted_bytes = (size_t)(own->counted_lines = 0);
@@ -321,7 +335,8 @@ EtlOrigin etl_text_source_locate(void *source, EtlPiece *piece, int64_t record)
     } else {
         const int32_t *bounds = piece->fields.bounds + (size_t)record * piece->fields.stride;
         span = (EtlSpan){(uint32_t)(bounds[0] + 1), (uint32_t)bounds[piece->fields.stride]};
-        span.end -= block->file->record_length == 0 && span.end > span.start && block->text.data[span.end - 1] == '\r';
+        span.end -= block->file->record_length == 0 && span.end > span.start &&
+                    block->text.data[span.end - 1] == '\r';
     }
     return (EtlOrigin){{block->file->name, strlen(block->file->name)},
                        own->first_line + lines_before(own, span.start, record),

@@ -47,8 +47,13 @@ EtlOrigin etl_text_source_locate(void *source, EtlPiece *piece, int64_t record);
 void etl_text_source_free_piece(EtlPiece *piece);
 void etl_text_source_close(void *source);
 
-#define ETL_TEXT_SOURCE(open)                                                       \
-    {open, etl_text_source_claim, etl_text_source_load, etl_text_source_settle,    \
-     etl_text_source_locate, etl_text_source_free_piece, etl_text_source_close}
+#define ETL_TEXT_SOURCE(open)    \
+    {open,                       \
+     etl_text_source_claim,      \
+     etl_text_source_load,       \
+     etl_text_source_settle,     \
+     etl_text_source_locate,     \
+     etl_text_source_free_piece, \
+     etl_text_source_close}
 
 #endif

@@ -23,13 +23,14 @@ const char *etl_marked_encoding(EtlText head, size_t *mark_length)
         EtlText mark;
         const char *encoding;
     } marks[] = {
-        {{"\xef\xbb\xbf", 3}, "UTF-8"},       {{"\xff\xfe\0\0", 4}, "UTF-32LE"},
-        {{"\0\0\xfe\xff", 4}, "UTF-32BE"},    {{"\xff\xfe", 2}, "UTF-16LE"},
-        {{"\xfe\xff", 2}, "UTF-16BE"},        {{"\x84\x31\x95\x33", 4}, "GB18030"},
+        {{"\xef\xbb\xbf", 3}, "UTF-8"},    {{"\xff\xfe\0\0", 4}, "UTF-32LE"},
+        {{"\0\0\xfe\xff", 4}, "UTF-32BE"}, {{"\xff\xfe", 2}, "UTF-16LE"},
+        {{"\xfe\xff", 2}, "UTF-16BE"},     {{"\x84\x31\x95\x33", 4}, "GB18030"},
     };
     for (size_t index = 0; index < ETL_COUNT(marks); index++) {
         *mark_length = marks[index].mark.length;
-        if (head.length >= *mark_length && memcmp(head.data, marks[index].mark.data, *mark_length) == 0)
+        if (head.length >= *mark_length &&
+            memcmp(head.data, marks[index].mark.data, *mark_length) == 0)
             return marks[index].encoding;
     }
     *mark_length = 0;

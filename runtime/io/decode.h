@@ -11,8 +11,9 @@ const char *etl_marked_encoding(EtlText head, size_t *mark_length);
 
 bool etl_is_utf8_name(const char *encoding);
 
-/* Wraps `inner`, of which `head` has been read already; closes it on failure. Where bytes do not fit
- * the encoding, the stream ends in a byte that is not UTF-8, so that they are found on their line. */
+/* Wraps `inner`, of which `head` has been read already; closes it on failure. Where bytes do not
+ * fit the encoding, the stream ends in a byte that is not UTF-8, so that they are found on their
+ * line. */
 EtlReader *etl_open_decoder(EtlReader *inner, EtlText head, const char *encoding, EtlError *error);
 
 #endif

@@ -48,7 +48,8 @@ EtlReader *etl_open_file(const char *path, EtlError *error)
     int descriptor =
         is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
     struct stat status;
-    FileReader *file = descriptor >= 0 && fstat(descriptor, &status) == 0 ? malloc(sizeof *file) : NULL;
+    FileReader *file =
+        descriptor >= 0 && fstat(descriptor, &status) == 0 ? malloc(sizeof *file) : NULL;
     if (!file) {
         etl_error_system(error, path, "open");
         if (descriptor >= 0)

@@ -51,7 +51,8 @@ static char *resolve(const char *name)
             continue;
         char *joined = NULL;
         errno = ELOOP;
-        is_resolved = ++links <= MOST_LINKS && asprintf(&joined, "%s/%s", link, rest ? rest : "") >= 0;
+        is_resolved =
+            ++links <= MOST_LINKS && asprintf(&joined, "%s/%s", link, rest ? rest : "") >= 0;
         free(names);
         rest = names = is_resolved ? joined : NULL;
     }

@@ -1,0 +1,16 @@
+/* The files that a source's path stands for. */
+#ifndef ETL_IO_PATHS_H
+#define ETL_IO_PATHS_H
+
+#include "runtime/io/buffer.h"
+#include "runtime/io/error.h"
+
+/* Adds to `files` each file of the options' path, which is a list of files, globs and folders,
+ * ended by a NUL. Those of a glob or a folder come in the order of their names; to find none is an
+ * error. */
+bool etl_find_files(const EtlValue *options, EtlBuffer *files, EtlError *error);
+
+/* Whether the path ends in `suffix`, in any case. */
+bool etl_has_suffix(const char *path, const char *suffix);
+
+#endif
