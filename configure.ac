@@ -27,6 +27,12 @@ AC_DEFUN([ETLC_LIBRARY], [
     [AC_MSG_RESULT([no])
      ETLC_MISSING([$1], [$2])])])
 
+# ETLC_LOADED(name, Debian package, macro) is one that programs open only when a file needs it.
+AC_DEFUN([ETLC_LOADED], [
+  ETLC_LIBRARY([$1], [$2])
+  soname=$(readelf -d "$("$PKG_CONFIG" --variable=libdir $1 2>/dev/null)/$1.so" 2>/dev/null | sed -n 's/.*soname: .\(.*\).$/\1/p')
+  AC_DEFINE_UNQUOTED([$3], ["${soname:-$1.so}"])])
+
 ETLC_PROGRAM([BISON], [bison], [bison])
 ETLC_PROGRAM([FLEX], [flex], [flex])
 ETLC_PROGRAM([PKG_CONFIG], [pkg-config], [pkg-config])
@@ -43,9 +49,10 @@ AS_IF([test -n "$LLVM_CONFIG" && test ! -f "$("$LLVM_CONFIG" --includedir)/llvm-
 ETLC_LIBRARY([libutf8proc], [libutf8proc-dev])
 ETLC_LIBRARY([libpcre2-8], [libpcre2-dev])
 ETLC_LIBRARY([libcrypto], [libssl-dev])
-ETLC_LIBRARY([libzip], [libzip-dev])
-ETLC_LIBRARY([libisal], [libisal-dev])
-ETLC_LIBRARY([libzstd], [libzstd-dev])
+ETLC_LOADED([libzip], [libzip-dev], [ETL_LIBZIP])
+ETLC_LOADED([libisal], [libisal-dev], [ETL_LIBISAL])
+ETLC_LOADED([libzstd], [libzstd-dev], [ETL_LIBZSTD])
+ETLC_LIBRARY([icu-i18n], [libicu-dev])
 ETLC_LIBRARY([zlib], [zlib1g-dev])
 m4_include([runtime/excel/libraries.m4])
 ETLC_STOP_IF_MISSING

@@ -235,6 +235,7 @@ stage
       { $$ = (Stage){.kind = STAGE_LIMIT, .value = $count, .second = $skipped}; }
     | "check" expr otherwise { $$ = (Stage){.kind = STAGE_CHECK, .value = $expr, .second = $otherwise}; }
     | "apply" "ctrl" text { $$ = (Stage){.kind = STAGE_APPLY, .value = $text}; }
+    | "parse" expr "as" shaped_call { $$ = (Stage){.kind = STAGE_PARSE, .value = $expr, .endpoint = $shaped_call}; }
     | "into" sink { $$ = (Stage){.kind = STAGE_INTO, .endpoint = $sink}; }
     | "on" "error" handling { $$ = $handling; }
     | "on" "error" "limit" expr percent handling { $$ = $handling; $$.value = $expr; $$.is_percent = $percent; }

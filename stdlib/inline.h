@@ -69,6 +69,11 @@ ETL_LOCAL uint32_t etl_bits_equal(EtlVector vector, char byte)
     return etl_bits(vector == etl_splat(byte));
 }
 
+ETL_LOCAL uint32_t etl_line_end_bits(EtlVector vector)
+{
+    return etl_bits((vector == '\n') | (vector == '\r'));
+}
+
 ETL_LOCAL uint32_t etl_bits_beyond_ascii(EtlVector vector)
 {
     return etl_bits((EtlHits)vector);

@@ -79,6 +79,12 @@ IrExpr *make_column(Checker *checker, Span span, IrColumn *column)
                                             .column = column});
 }
 
+IrExpr *make_variable(Checker *checker, Type type, Span span, int32_t variable)
+{
+    return ir_make(checker->arena,
+                   (IrExpr){.kind = IR_VARIABLE, .type = type, .span = span, .index = variable});
+}
+
 IrExpr *retyped(Checker *checker, const IrExpr *expr, Type type)
 {
     IrExpr copy = *expr;
@@ -138,9 +144,7 @@ IrExpr *assign_variable(Checker *checker, int32_t variable, const char *field, I
     LIST_PUSH(
         checker->arena, checker->program->statements,
         (IrStatement){.expr = value, .variable = variable, .span = value->span, .field = field});
-    return ir_make(
-        checker->arena,
-        (IrExpr){.kind = IR_VARIABLE, .type = value->type, .span = value->span, .index = variable});
+    return make_variable(checker, value->type, value->span, variable);
 }
 
 IrNode *add_node(Checker *checker, IrNode node)

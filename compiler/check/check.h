@@ -11,4 +11,9 @@ IrProgram *check_program(Compilation *compilation, const Source *source, Evaluat
 IrProgram *check_lone_expression(Compilation *compilation, const Source *source,
                                  Evaluator *evaluate);
 
+typedef LIST(const Source *) SourceList;
+
+/* A loader, from control files whose names end in .ctrl. */
+IrProgram *check_loader(Compilation *compilation, SourceList controls, Evaluator *evaluate);
+
 #endif

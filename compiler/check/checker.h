@@ -80,6 +80,7 @@ IrExpr *make_int(Checker *checker, Span span, int64_t value);
 IrExpr *make_bool(Checker *checker, Span span, bool value);
 IrExpr *make_text(Checker *checker, Span span, const char *string);
 IrExpr *make_column(Checker *checker, Span span, IrColumn *column);
+IrExpr *make_variable(Checker *checker, Type type, Span span, int32_t variable);
 IrExpr *retyped(Checker *checker, const IrExpr *expr, Type type);
 bool is_known_text(const IrExpr *expr);
 const char *name_of_type(Checker *checker, Type type);
@@ -132,6 +133,7 @@ typedef struct {
     const Column *column; /* for its attributes */
     int32_t field;        /* the source column, or ETL_NONE in a cast */
     IrExpr *is_lenient;
+    IrExpr *locale;
 } Style;
 
 bool style_is_default(Style style);
@@ -173,20 +175,24 @@ Meaning *find_column(Checker *checker, Name name);
 const Module *load_control(Checker *checker, const Expr *path);
 /* The columns that a source needs to feed a control file. */
 void declare_control_columns(Checker *checker, const Module *control, IrEndpoint *source);
-/* `fields` has the text of each of the control file's columns. */
-void apply_control(Checker *checker, const Module *control, IrExprList fields);
+/* `fields` has the text of each of the control file's columns; raw ones need not be UTF-8. */
+void apply_control(Checker *checker, const Module *control, IrExprList fields, bool are_raw);
 void apply_control_to_row(Checker *checker, const Module *control, Span span);
 
-/* options.c */
+/* options.c and paths.c */
 
 typedef struct {
     IrExpr *values[ETL_OPTION_COUNT]; /* constants or variables; NULL where one was not given */
+    IrExpr *row_path;                 /* of a sink whose path depends on the row */
 } Options;
 
 /* False after an error. */
 bool find_connector(Checker *checker, Name name, bool is_sink, EtlConnector *connector);
 /* Makes the variables of an endpoint's options, and sets those that the program names. */
 Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint);
+/* The same, for one that takes nothing by position. */
+Options check_named_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint);
+void check_path(Checker *checker, IrEndpoint *endpoint, Options *options, const Expr *expr);
 void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, EtlOption option,
                 IrExpr *value);
 /* The endpoint's own columns or its schema's; false after an error. Empty if it has neither. */
@@ -197,8 +203,9 @@ bool find_shape(Checker *checker, const Endpoint *syntax, ColumnList *columns);
 /* Checks a column's attributes against its type, and describes it to the runtime. */
 EtlColumn describe_column(Checker *checker, const Column *column, Type type,
                           int32_t *next_position);
+void describe_columns(Checker *checker, ColumnList columns, IrEndpoint *source);
 /* Adds declared columns to the row, given the text of each. */
-void read_columns(Checker *checker, ColumnList columns, IrExprList fields, IrExpr *is_lenient);
+void read_columns(Checker *checker, ColumnList columns, IrExprList fields, const Options *options);
 /* Applies `default`. */
 IrExpr *with_default(Checker *checker, const Column *column, IrExpr *value);
 void require_not_null(Checker *checker, const Column *column, IrExpr *value);
@@ -206,7 +213,25 @@ Style column_style(Checker *checker, const Column *column, int32_t field);
 /* Adds to a row, unless the name is taken or the row is full. */
 void add_to_row(Checker *checker, Scope *row, Name name, IrColumn *column);
 
-/* sources.c, sinks.c and stages.c */
+/* rows.c */
+
+/* A value that is ready to be written: a column, and text if it has a style. */
+typedef struct {
+    const char *name;
+    IrExpr *value;
+} Cell;
+typedef LIST(Cell) CellList;
+
+typedef struct {
+    Span span;
+    IrEndpoint endpoint;
+    Options options;
+} Sink;
+
+/* Adds the nodes that write the cells to the flow's sink of that number. */
+void spell_row(Checker *checker, const Sink *sink, int32_t number, CellList cells);
+
+/* sources.c, sinks.c, parse.c, handlers.c and stages.c */
 
 /* Starts the flow. `control` is the file that the first stage applies, if it does. True if the
  * source has applied it. */
@@ -214,7 +239,13 @@ bool check_source(Checker *checker, const Endpoint *syntax, const Module *contro
 /* Writes the row; returns the sink's number. */
 int32_t check_sink(Checker *checker, const Endpoint *syntax);
 void add_default_sink(Checker *checker, Span span);
+/* A loader's source, with its control file applied. */
+void add_loader_source(Checker *checker, const Module *control);
+/* A loader's sink for bad rows, whose path the loader sets. It makes no file until it has a row. */
+int32_t add_bad_row_sink(Checker *checker, Span span);
+/* A stage with neither a sink nor `keeps` skips rows, unless the flow is a loader's. */
 void check_handler(Checker *checker, const Stage *stage);
+void check_parse(Checker *checker, const Stage *stage);
 IrFlow *check_flow(Checker *checker, const Flow *flow);
 void check_unused_stream(Checker *checker, Declaration *stream);
 

@@ -74,6 +74,16 @@ EtlColumn describe_column(Checker *checker, const Column *column, Type type, int
     return described;
 }
 
+void describe_columns(Checker *checker, ColumnList columns, IrEndpoint *source)
+{
+    int32_t position = 1;
+    LIST_EACH (column, columns)
+        LIST_PUSH(checker->arena, source->columns,
+                  describe_column(checker, column,
+                                  column->type ? resolve_type(checker, column->type) : TYPE(TEXT),
+                                  &position));
+}
+
 Style column_style(Checker *checker, const Column *column, int32_t field)
 {
     const Attribute *format = column_attribute(column, ATTRIBUTE_FORMAT);
@@ -158,7 +168,7 @@ static void read_column(Checker *checker, const Column *column, Type type, IrExp
 
 /* `repeat` works on the text, before any field is read: a row that is rejected still hands it on.
  */
-void read_columns(Checker *checker, ColumnList columns, IrExprList fields, IrExpr *is_lenient)
+void read_columns(Checker *checker, ColumnList columns, IrExprList fields, const Options *options)
 {
     Type *types = ARENA_ARRAY(checker->arena, Type, columns.count);
     IrColumn **repeated = ARENA_ARRAY(checker->arena, IrColumn *, columns.count);
@@ -176,8 +186,11 @@ void read_columns(Checker *checker, ColumnList columns, IrExprList fields, IrExp
                 checker, span, add_carry(checker, ETL_CARRY_FILL, span, repeated[index]));
     }
     for (size_t index = 0; index < columns.count; index++) {
-        Style style = column_style(checker, &columns.items[index], (int32_t)index);
-        style.is_lenient = is_lenient;
+        EtlColumnList *all = &checker->flow->flow->fields;
+        Style style = column_style(checker, &columns.items[index], (int32_t)all->count);
+        LIST_PUSH(checker->arena, *all, (EtlColumn){.name = columns.items[index].name.text});
+        style.is_lenient = options->values[ETL_OPTION_LENIENT_DATES];
+        style.locale = options->values[ETL_OPTION_LOCALE];
         read_column(checker, &columns.items[index], types[index], fields.items[index], style);
     }
 }

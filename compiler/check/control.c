@@ -21,6 +21,29 @@ static bool is_generated(const Column *column)
     return false;
 }
 
+/* The `from` of a convert(field, to, from) in the expression, or NULL. */
+static const Expr *field_encoding(const Expr *expr)
+{
+    if (!expr)
+        return NULL;
+    if (expr->kind == EXPR_CALL && name_is(expr->name, "convert") && expr->operands.count == 3 &&
+        expr->operands.items[0]->kind == EXPR_NAME && expr->operands.items[2]->kind == EXPR_TEXT)
+        return expr->operands.items[2];
+    const Expr *found = expr->subject ? field_encoding(expr->subject) : NULL;
+    LIST_EACH (operand, expr->operands)
+        found = found ? found : field_encoding(*operand);
+    return found ? found : field_encoding(expr->otherwise);
+}
+
+static IrExpr *decode_field(Checker *checker, const Column *column, IrExpr *field)
+{
+    Span span = column->name.span;
+    const Expr *encoding = field_encoding(column->value);
+    return encoding ? CALL("_recode", span, field,
+                           CALL("_encoding", span, check_expr(checker, encoding)))
+                    : CALL("_decode", span, CALL("_raw", span, field));
+}
+
 void declare_control_columns(Checker *checker, const Module *control, IrEndpoint *source)
 {
     int32_t position = 1;
@@ -28,20 +51,25 @@ void declare_control_columns(Checker *checker, const Module *control, IrEndpoint
     LIST_EACH (column, control->control_columns) {
         EtlColumn described = describe_column(checker, column, TYPE(TEXT), &position);
         described.is_generated = is_generated(column);
+        source->plan.has_raw_fields |= field_encoding(column->value) != NULL;
         LIST_PUSH(checker->arena, source->columns, described);
     }
 }
 
-static void warn_of_idle_masks(Checker *checker, const Expr *expr)
+static void check_calls(Checker *checker, const Expr *expr)
 {
     if (expr->kind == EXPR_CALL && expr->operands.count == 1 &&
         (name_is(expr->name, "mask_first_n") || name_is(expr->name, "mask_last_n")))
         report_warning(checker->compilation, expr->span, "%s with no count masks nothing",
                        expr->name.key);
+    if (expr->kind == EXPR_CALL && name_is(expr->name, "db_sequence"))
+        refuse(checker, expr->span,
+               "db_sequence needs a database to load, and this one writes CSV; sequence(m, n) "
+               "needs none");
     LIST_EACH (operand, expr->operands)
-        warn_of_idle_masks(checker, *operand);
+        check_calls(checker, *operand);
     if (expr->otherwise)
-        warn_of_idle_masks(checker, expr->otherwise);
+        check_calls(checker, expr->otherwise);
 }
 
 static IrExpr *check_control_expr(Checker *checker, const Column *column, IrExpr *field)
@@ -52,22 +80,27 @@ static IrExpr *check_control_expr(Checker *checker, const Column *column, IrExpr
     Checker outer = *checker;
     checker->arguments = (Scope){(Meaning[]){{column->name, field}, {none, field}}, 2};
     checker->hides_row = checker->in_control = true;
-    warn_of_idle_masks(checker, column->value);
+    size_t errors = checker->compilation->error_count;
+    check_calls(checker, column->value);
     IrExpr *value =
-        convert(checker, check_expr(checker, column->value), TYPE(TEXT), CONVERT_BY_CAST);
+        errors == checker->compilation->error_count
+            ? convert(checker, check_expr(checker, column->value), TYPE(TEXT), CONVERT_BY_CAST)
+            : make_invalid(checker, field->span);
     checker->arguments = outer.arguments;
     checker->hides_row = checker->in_control = false;
     return value;
 }
 
-void apply_control(Checker *checker, const Module *control, IrExprList fields)
+void apply_control(Checker *checker, const Module *control, IrExprList fields, bool are_raw)
 {
     Scope row = {0};
     for (size_t index = 0; index < fields.count; index++) {
         const Column *column = &control->control_columns.items[index];
         if (name_is(column->name, "_filler"))
             continue;
-        IrColumn *field = add_column(checker, column->name.text, fields.items[index]);
+        IrColumn *field = add_column(checker, column->name.text,
+                                     are_raw ? decode_field(checker, column, fields.items[index])
+                                             : fields.items[index]);
         field->definition->is_optional = true;
         IrExpr *value =
             check_control_expr(checker, column, make_column(checker, column->name.span, field));
@@ -103,5 +136,5 @@ void apply_control_to_row(Checker *checker, const Module *control, Span span)
                            name.text, place + 1, row.count);
         LIST_PUSH(checker->arena, fields, field);
     }
-    apply_control(checker, control, fields);
+    apply_control(checker, control, fields, false);
 }

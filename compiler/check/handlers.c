@@ -38,16 +38,17 @@ static void add_reject_column(Checker *checker, const char *name, Type type, siz
                add_column(checker, name, value));
 }
 
-static void write_rejects(Checker *checker, const Endpoint *sink, IrHandler *handler)
+static void write_rejects(Checker *checker, const Stage *stage, IrHandler *handler)
 {
     FlowState *main = checker->flow;
     FlowState rejects = {.flow = main->flow, .chain = &handler->rejects, .values = main->values};
     checker->flow = &rejects;
 #define ADD_COLUMN(name, kind) \
-    add_reject_column(checker, #name, TYPE(kind), offsetof(EtlRejectRow, name), sink->span);
+    add_reject_column(checker, #name, TYPE(kind), offsetof(EtlRejectRow, name), stage->span);
     ETL_REJECT_COLUMNS(ADD_COLUMN)
 #undef ADD_COLUMN
-    handler->plan.sink = check_sink(checker, sink);
+    handler->plan.sink = stage->endpoint ? check_sink(checker, stage->endpoint)
+                                         : add_bad_row_sink(checker, stage->span);
     main->flow->sinks.items[handler->plan.sink].plan.is_private = true;
     checker->flow = main;
 }
@@ -95,9 +96,10 @@ void check_handler(Checker *checker, const Stage *stage)
     IrFlow *flow = checker->flow->flow;
     IrHandler *handler =
         ARENA_NEW(checker->arena, IrHandler, .index = (int32_t)flow->handlers.count);
-    handler->plan = (EtlHandler){.handling = stage->keeps      ? ETL_HANDLE_KEEP
-                                             : stage->endpoint ? ETL_HANDLE_INTO
-                                                               : ETL_HANDLE_SKIP,
+    bool writes = stage->endpoint || flow->source.connector == ETL_FROM_LOADER;
+    handler->plan = (EtlHandler){.handling = stage->keeps ? ETL_HANDLE_KEEP
+                                             : writes     ? ETL_HANDLE_INTO
+                                                          : ETL_HANDLE_SKIP,
                                  .limit = check_limit(checker, stage),
                                  .is_percent = stage->is_percent,
                                  .sink = ETL_NONE};
@@ -109,6 +111,6 @@ void check_handler(Checker *checker, const Stage *stage)
     LIST_EACH (node, flow->chain.nodes)
         (*node)->handler = (*node)->handler ? (*node)->handler : handler;
     flow->source_handler = flow->source_handler ? flow->source_handler : handler;
-    if (stage->endpoint)
-        write_rejects(checker, stage->endpoint, handler);
+    if (writes)
+        write_rejects(checker, stage, handler);
 }

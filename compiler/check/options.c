@@ -53,7 +53,8 @@ void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, 
     IrExpr *checked = CALL(row->check, value->span, value);
     IrExpr *variable =
         assign_variable(checker, endpoint->plan.options + (int32_t)option, row->name, checked);
-    bool is_same = value->kind == IR_CONSTANT && value->type.kind == checked->type.kind;
+    /* Rows can use the value as it was given, unless the check turns it into another. */
+    bool is_same = ir_is_invariant(value) && value->type.kind == checked->type.kind;
     options->values[option] = is_same ? value : variable;
 }
 
@@ -79,28 +80,49 @@ static void check_named(Checker *checker, const Binding *argument, const IrEndpo
            suggestion.best ? suggestion_text(checker->compilation, &suggestion) : all);
 }
 
-Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint)
+Options check_named_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint)
 {
     Options options = {0};
     endpoint->plan.options = checker->program->variable_count;
     checker->program->variable_count += ETL_OPTION_COUNT;
+    FlowState *flow = checker->flow;
+    checker->flow = NULL;
+    for (size_t index = 0; syntax && index < syntax->arguments.count; index++)
+        if (syntax->arguments.items[index].name.text)
+            check_named(checker, &syntax->arguments.items[index], endpoint, &options);
+    checker->flow = flow;
+    return options;
+}
+
+static void check_bound(Checker *checker, IrEndpoint *range, Options *options, EtlOption option,
+                        const Expr *expr)
+{
+    FlowState *flow = checker->flow;
+    checker->flow = NULL;
+    set_option(checker, range, options, option, check_expr(checker, expr));
+    checker->flow = flow;
+}
+
+Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint)
+{
+    Options options = check_named_options(checker, syntax, endpoint);
     if (!syntax)
         return options;
     bool is_range = endpoint->connector == ETL_FROM_RANGE;
-    EtlOption next = is_range ? ETL_OPTION_FIRST : ETL_OPTION_PATH;
-    EtlOption last = is_range ? ETL_OPTION_LAST : ETL_OPTION_PATH;
-    FlowState *flow = checker->flow;
-    checker->flow = NULL;
+    size_t left = is_range ? 2 : 1;
     LIST_EACH (argument, syntax->arguments) {
         if (argument->name.text)
-            check_named(checker, argument, endpoint, &options);
-        else if (next <= last)
-            set_option(checker, endpoint, &options, next++, check_expr(checker, argument->value));
-        else
+            continue;
+        if (left == 0)
             refuse(checker, argument->span, "expected an option, written as name: value");
+        else if (is_range)
+            check_bound(checker, endpoint, &options, left == 2 ? ETL_OPTION_FIRST : ETL_OPTION_LAST,
+                        argument->value);
+        else
+            check_path(checker, endpoint, &options, argument->value);
+        left -= left > 0;
     }
-    checker->flow = flow;
-    if (next <= last)
+    if (left > 0)
         refuse(checker, syntax->name.span,
                is_range ? "expected %s(first, last)" : "expected a path, as in %s('file')",
                syntax->name.key);

@@ -155,10 +155,7 @@ static void check_param(Checker *checker, const Statement *statement)
     check_param_name(checker, name);
     Type type = resolve_type(checker, statement->type);
     EtlParam param = {name.text, name_of_type(checker, type), NULL, program->variable_count++};
-    IrExpr *text = ir_make(checker->arena, (IrExpr){.kind = IR_VARIABLE,
-                                                    .type = TYPE(TEXT),
-                                                    .span = name.span,
-                                                    .index = param.argument});
+    IrExpr *text = make_variable(checker, TYPE(TEXT), name.span, param.argument);
     IrExpr *value = assign_variable(checker, ETL_NONE, name.text,
                                     convert(checker, text, type, CONVERT_EXACTLY));
     program->statements.items[program->statements.count - 1].is_usage = true;
@@ -230,5 +227,39 @@ IrProgram *check_lone_expression(Compilation *compilation, const Source *source,
     const Module *module = parse(compilation, source, PARSE_EXPRESSION);
     if (module->expression && !module->has_errors)
         check_echo(&checker, module->expression);
+    return checker.program;
+}
+
+/* The table of t.ctrl is t. */
+static void check_table(Checker *checker, const Source *source)
+{
+    const Module *control = parse(checker->compilation, source, PARSE_CONTROL);
+    if (control->control_columns.count == 0)
+        return;
+    Span span = {source, 0, 0};
+    IrFlow *flow = ARENA_NEW(checker->arena, IrFlow, .span = span);
+    checker->flow = &(FlowState){.flow = flow, .chain = &flow->chain};
+    add_loader_source(checker, control);
+    add_default_sink(checker, span);
+    check_handler(checker, &(Stage){.kind = STAGE_ON_ERROR, .span = span});
+    checker->flow = NULL;
+    LIST_PUSH(checker->arena, checker->program->statements, (IrStatement){.flow = flow});
+    const char *file = basename(source->path);
+    const EtlHandler *handler = &flow->handlers.items[0]->plan;
+    LIST_PUSH(checker->arena, checker->program->tables,
+              (EtlTable){.name = arena_format(checker->arena, "%.*s",
+                                              (int)(strlen(file) - strlen(".ctrl")), file),
+                         .control = source->text.data,
+                         .source_options = flow->source.plan.options,
+                         .bad_options = flow->sinks.items[handler->sink].plan.options,
+                         .error_limit = handler->limit,
+                         .is_oracle = control->is_oracle});
+}
+
+IrProgram *check_loader(Compilation *compilation, SourceList controls, Evaluator *evaluate)
+{
+    Checker checker = start_checker(compilation, evaluate);
+    LIST_EACH (source, controls)
+        check_table(&checker, *source);
     return checker.program;
 }

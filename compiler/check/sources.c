@@ -1,6 +1,6 @@
 /* The start of a flow. */
 #include "compiler/check/checker.h"
-#include "runtime/format/csv_source.h"
+#include "runtime/format/names.h"
 #include "stdlib/unicode.h"
 
 static IrExpr *range_value(Checker *checker, Span span)
@@ -96,6 +96,15 @@ static Column header_column(Checker *checker, const char *name, size_t place, Sp
     return column;
 }
 
+static EtlColumnNames *name_reader(EtlConnector connector)
+{
+    static EtlColumnNames *const readers[ETL_FROM_RANGE] = {
+        [ETL_FROM_CSV] = etl_csv_column_names,
+        [ETL_FROM_JSONL] = etl_jsonl_column_names,
+        [ETL_FROM_INSERTS] = etl_inserts_column_names};
+    return readers[connector];
+}
+
 static bool read_header(Checker *checker, const Endpoint *syntax, IrEndpoint *source,
                         ColumnList *columns)
 {
@@ -103,13 +112,14 @@ static bool read_header(Checker *checker, const Endpoint *syntax, IrEndpoint *so
     const EtlValue *options = options_now(checker, source);
     EtlBuffer names = {0};
     EtlError error = {0};
-    if (source->connector != ETL_FROM_CSV || !etl_option_switch(options, ETL_OPTION_HEADER, true))
+    EtlColumnNames *read_names = name_reader(source->connector);
+    if (!read_names || !etl_option_switch(options, ETL_OPTION_HEADER, true))
         etl_error(&error, "there is no header to take the columns from");
     else if (options[ETL_OPTION_PATH].is_null ||
              strcmp(options[ETL_OPTION_PATH].text.data, "-") == 0)
         etl_error(&error,
                   "the columns cannot be read while compiling, since the file is not known yet");
-    else if (etl_csv_column_names(options, &names, &error) && names.length == 0)
+    else if (read_names(options, &names, &error) && names.length == 0)
         etl_error(&error, "%s has no header", options[ETL_OPTION_PATH].text.data);
     for (size_t at = 0; at < names.length && !error.is_set; at += strlen(names.data + at) + 1)
         LIST_PUSH(checker->arena, *columns,
@@ -135,8 +145,10 @@ static IrExpr *field_text(Checker *checker, const IrEndpoint *source, const Opti
     if (source->plan.is_sliced)
         return CALL("_slice", span, record, make_int(checker, span, column->first),
                     make_int(checker, span, column->last));
-    return CALL(options->values[ETL_OPTION_NULL] ? "_marked_field" : "_field", span, record,
-                make_int(checker, span, (int64_t)index),
+    return CALL(options->values[ETL_OPTION_NULL] || source->connector == ETL_FROM_LOADER
+                    ? "_marked_field"
+                    : "_field",
+                span, record, make_int(checker, span, (int64_t)index),
                 make_bool(checker, span, column->kind == ETL_TEXT));
 }
 
@@ -153,16 +165,35 @@ static IrExprList field_texts(Checker *checker, IrEndpoint *source, const Option
     return fields;
 }
 
+static void read_for_control(Checker *checker, const Options *options, const Module *control)
+{
+    IrEndpoint *source = &checker->flow->flow->source;
+    declare_control_columns(checker, control, source);
+    apply_control(checker, control, field_texts(checker, source, options, control->control_columns),
+                  source->plan.has_raw_fields);
+}
+
+void add_loader_source(Checker *checker, const Module *control)
+{
+    IrEndpoint *source = &checker->flow->flow->source;
+    source->connector = ETL_FROM_LOADER;
+    Options options = check_options(checker, NULL, source);
+    read_for_control(checker, &options, control);
+}
+
 static bool check_file(Checker *checker, const Endpoint *syntax, const Options *options,
                        const Module *control)
 {
     IrEndpoint *source = &checker->flow->flow->source;
     ColumnList columns;
     bool is_known = find_shape(checker, syntax, &columns);
+    if (source->connector == ETL_FROM_LINES && columns.count > 1)
+        refuse(checker, syntax->span, "lines has one column; `parse` reads others from it");
+    if (source->connector == ETL_FROM_LINES && columns.count == 0)
+        LIST_PUSH(checker->arena, columns,
+                  (Column){.name = name_from_string(checker->compilation, "line", syntax->span)});
     if (is_known && columns.count == 0 && control) {
-        declare_control_columns(checker, control, source);
-        apply_control(checker, control,
-                      field_texts(checker, source, options, control->control_columns));
+        read_for_control(checker, options, control);
         return true;
     }
     if (is_known && columns.count == 0)
@@ -171,14 +202,8 @@ static bool check_file(Checker *checker, const Endpoint *syntax, const Options *
                    !checker->flow->is_row_unknown && read_header(checker, syntax, source, &columns);
     checker->flow->is_row_unknown = !is_known;
     columns.count = etl_smaller(columns.count, ETL_COLUMN_LIMIT + 1);
-    int32_t position = 1;
-    LIST_EACH (column, columns)
-        LIST_PUSH(checker->arena, source->columns,
-                  describe_column(checker, column,
-                                  column->type ? resolve_type(checker, column->type) : TYPE(TEXT),
-                                  &position));
-    read_columns(checker, columns, field_texts(checker, source, options, columns),
-                 options->values[ETL_OPTION_LENIENT_DATES]);
+    describe_columns(checker, columns, source);
+    read_columns(checker, columns, field_texts(checker, source, options, columns), options);
     return false;
 }
 

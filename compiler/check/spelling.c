@@ -30,8 +30,10 @@ static IrExpr *number_style(Checker *checker, Style style, Span span)
 
 static IrExpr *time_pattern(Checker *checker, Style style, Span span)
 {
-    return CALL("_time_pattern", span, style.format, make_bool(checker, span, !checker->in_control),
-                style.is_lenient ? style.is_lenient : make_bool(checker, span, false));
+    IrExpr *pattern =
+        CALL("_time_pattern", span, style.format, make_bool(checker, span, !checker->in_control),
+             style.is_lenient ? style.is_lenient : make_bool(checker, span, false));
+    return style.locale ? CALL("_localise", span, style.locale, pattern) : pattern;
 }
 
 static IrExpr *refuse_format(Checker *checker, Style style, Type type)
@@ -62,9 +64,10 @@ IrExpr *read_text(Checker *checker, IrExpr *text, Type type, Style style)
                        type);
     if (type_is_number(type))
         return CALL(reader, span, text, number_style(checker, style, span));
-    if (!style.format && style.is_lenient && type.kind != TYPE_BOOL)
-        return refuse(checker, span,
-                      "lenient_dates needs a format on each column of dates or times");
+    if (!style.format && style.is_lenient && type.kind == TYPE_DATE)
+        style.format = make_text(checker, span, "yyyy-MM-dd");
+    if (!style.format && style.is_lenient && type.kind == TYPE_TIMESTAMP)
+        style.format = make_text(checker, span, "yyyy-MM-dd HH:mm:ss");
     if (!style.format)
         return CALL(reader, span, text, is_field);
     return retyped(checker,
@@ -76,6 +79,8 @@ IrExpr *read_text(Checker *checker, IrExpr *text, Type type, Style style)
 IrExpr *spelling_of(Checker *checker, const IrExpr *read)
 {
     Type type = read->type;
+    if (read->operands.count > 2 && type.kind != TYPE_DECIMAL)
+        return NULL; /* it was read by a pattern */
     bool has_twin = type.kind == TYPE_INT || type.kind == TYPE_DATE ||
                     type.kind == TYPE_TIMESTAMP ||
                     (type.kind == TYPE_DECIMAL && type.size > type.scale);

@@ -192,6 +192,9 @@ static void check_stage(Checker *checker, const Stage *stage)
     case STAGE_APPLY:
         check_apply(checker, stage, load_control(checker, stage->value));
         break;
+    case STAGE_PARSE:
+        check_parse(checker, stage);
+        break;
     case STAGE_INTO:
         check_sink(checker, stage->endpoint);
         break;

@@ -12,6 +12,8 @@ const char usage[] =
     "       etlc check (FILE | -e PROGRAM)                  only report its mistakes\n"
     "       etlc eval EXPRESSION                            print a value\n"
     "\n"
+    "FILE is a program (.etl), a control file (.ctrl) or a folder of control files.\n"
+    "\n"
     "  -o OUT        default: FILE without its suffix; - is standard output\n"
     "  --cpu NAME    native (the default), x86-64, x86-64-v3, or any that clang knows\n"
     "  --emit KIND   ir, llvm or asm, by default to standard output; or obj\n"

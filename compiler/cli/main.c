@@ -2,9 +2,11 @@
 #include "compiler/check/check.h"
 #include "compiler/cli/arguments.h"
 #include "compiler/cli/toolchain.h"
+#include "runtime/io/paths.h"
 #include "runtime/io/target.h"
 #include "stdlib/text.h"
 
+#include <dirent.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -20,9 +22,46 @@ typedef struct {
     int status;
 } Session;
 
-/* NULL after an error. */
-static IrProgram *analyse(Compilation *compilation, const Arguments *arguments)
+static int is_control_file(const struct dirent *entry)
 {
+    return *entry->d_name != '.' && etl_has_suffix(entry->d_name, ".ctrl");
+}
+
+static void add_control(Compilation *compilation, const char *path, SourceList *controls)
+{
+    const Source *source = source_read(compilation, path, (Span){0});
+    if (source)
+        LIST_PUSH(&compilation->arena, *controls, source);
+}
+
+/* NULL if `path` is neither a control file nor a folder of them. */
+static IrProgram *check_controls(Compilation *compilation, const char *path)
+{
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, is_control_file, alphasort);
+    SourceList controls = {0};
+    if (count < 0 && !etl_has_suffix(path, ".ctrl"))
+        return NULL;
+    if (count < 0)
+        add_control(compilation, path, &controls);
+    if (count == 0)
+        report_error(compilation, (Span){0}, "the folder %s has no .ctrl file", path);
+    for (int index = 0; index < count; index++) {
+        add_control(compilation,
+                    arena_format(&compilation->arena, "%s/%s", path, entries[index]->d_name),
+                    &controls);
+        free(entries[index]);
+    }
+    free((void *)entries);
+    return check_loader(compilation, controls, jit_evaluate);
+}
+
+static IrProgram *check_input(Compilation *compilation, const Arguments *arguments)
+{
+    IrProgram *loader = arguments->file ? check_controls(compilation, arguments->file) : NULL;
+    if (loader)
+        return loader;
+
     bool is_expression = arguments->command == COMMAND_EVAL;
     const Source *source =
         arguments->file
@@ -31,8 +70,16 @@ static IrProgram *analyse(Compilation *compilation, const Arguments *arguments)
                                etl_unpadded(arguments->text), false);
     if (!source)
         return NULL;
-    IrProgram *program =
-        (is_expression ? check_lone_expression : check_program)(compilation, source, jit_evaluate);
+    return (is_expression ? check_lone_expression : check_program)(compilation, source,
+                                                                   jit_evaluate);
+}
+
+/* NULL after an error. */
+static IrProgram *analyse(Compilation *compilation, const Arguments *arguments)
+{
+    IrProgram *program = check_input(compilation, arguments);
+    if (!program)
+        return NULL;
     ir_fold(program, jit_evaluate);
     if (compilation->error_count > 0)
         return NULL;

@@ -153,14 +153,14 @@ LLVMMemoryBufferRef build_module(Generator *generator, const Cpu *cpu, Product p
     return buffer;
 }
 
-static void emit_main(Generator *generator, LLVMValueRef program)
+static void emit_main(Generator *generator, const char *runner, LLVMValueRef program)
 {
     LLVMTypeRef parameters[] = {generator->int32, generator->pointer};
     begin_function(generator, "main", generator->int32, parameters, ETL_COUNT(parameters), false);
     LLVMValueRef main = generator->function;
     LLVMSetLinkage(main, LLVMExternalLinkage);
     LLVMBuildRet(generator->builder,
-                 call_helper(generator, "etl_main",
+                 call_helper(generator, runner,
                              ARGUMENTS(LLVMGetParam(main, 0), LLVMGetParam(main, 1), program)));
     end_function(generator);
 }
@@ -171,7 +171,10 @@ EtlText generate_program(const IrProgram *program, Cpu cpu, Product product)
     generator_start(&generator, program->compilation, program->column_count);
     uint64_t features;
     usable_features(generator.arena, cpu, &features);
-    emit_main(&generator, emit_program(&generator, program, features));
+    if (program->tables.count > 0)
+        emit_main(&generator, "etl_loader_main", emit_loader(&generator, program, features));
+    else
+        emit_main(&generator, "etl_main", emit_program(&generator, program, features));
     LLVMMemoryBufferRef buffer = build_module(&generator, &cpu, product);
     EtlText made = {0};
     if (buffer) {

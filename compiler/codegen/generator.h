@@ -161,6 +161,9 @@ LLVMValueRef emit_assignment(Generator *generator, const IrStatement *statement)
 /* The EtlProgram. */
 LLVMValueRef emit_program(Generator *generator, const IrProgram *program, uint64_t cpu_features);
 
+/* The EtlLoader. */
+LLVMValueRef emit_loader(Generator *generator, const IrProgram *program, uint64_t cpu_features);
+
 /* backend.c */
 
 /* Finishes the module and gives what was asked for, or NULL after a diagnostic. With no CPU it is

@@ -85,3 +85,26 @@ LLVMValueRef emit_program(Generator *generator, const IrProgram *program, uint64
                        {offsetof(EtlProgram, params), table_finish(generator, &params)}));
     return table_finish(generator, &table);
 }
+
+LLVMValueRef emit_loader(Generator *generator, const IrProgram *program, uint64_t cpu_features)
+{
+    Table tables = {.size = sizeof(EtlTable)};
+    IrStatementList own = {program->statements.items, 0};
+    LIST_EACH (table, program->tables) {
+        own = (IrStatementList){own.items + own.count, 1};
+        while (!own.items[own.count - 1].flow)
+            own.count++;
+        table_add(
+            generator, &tables, table,
+            POINTERS({offsetof(EtlTable, name), string_constant(generator, table->name)},
+                     {offsetof(EtlTable, control), string_constant(generator, table->control)},
+                     {offsetof(EtlTable, job), emit_job(generator, own)}));
+    }
+    EtlLoader described = {.table_count = (int32_t)tables.count,
+                           .variable_count = program->variable_count,
+                           .cpu_features = cpu_features};
+    Table table = {.size = sizeof described};
+    table_add(generator, &table, &described,
+              POINTERS({offsetof(EtlLoader, tables), table_finish(generator, &tables)}));
+    return table_finish(generator, &table);
+}

@@ -10,10 +10,10 @@ static LLVMValueRef connector_type(Generator *generator, EtlConnector connector)
     return global ? global : LLVMAddGlobal(generator->module, generator->byte, symbols[connector]);
 }
 
-static LLVMValueRef emit_columns(Generator *generator, const IrEndpoint *endpoint)
+static LLVMValueRef emit_columns(Generator *generator, EtlColumnList columns)
 {
     Table table = {.size = sizeof(EtlColumn)};
-    LIST_EACH (column, endpoint->columns)
+    LIST_EACH (column, columns)
         table_add(generator, &table, column,
                   POINTERS({offsetof(EtlColumn, name), string_constant(generator, column->name)}));
     return table_finish(generator, &table);
@@ -34,7 +34,7 @@ static LLVMValueRef emit_sinks(Generator *generator, const IrFlow *flow)
         table_add(
             generator, &table, &plan,
             POINTERS({offsetof(EtlEndpoint, type), connector_type(generator, sink->connector)},
-                     {offsetof(EtlEndpoint, columns), emit_columns(generator, sink)}));
+                     {offsetof(EtlEndpoint, columns), emit_columns(generator, sink->columns)}));
     }
     return table_finish(generator, &table);
 }
@@ -89,6 +89,7 @@ LLVMValueRef emit_plan(Generator *generator, const IrFlow *flow)
                     .segment_count = (int32_t)flow->chain.segments.count,
                     .sink_count = (int32_t)flow->sinks.count,
                     .handler_count = (int32_t)flow->handlers.count,
+                    .field_count = (int32_t)flow->fields.count,
                     .source_handler =
                         flow->source_handler ? flow->source_handler->index : ETL_NONE};
     bool reads_text = flow->source.connector != ETL_FROM_RANGE;
@@ -96,19 +97,21 @@ LLVMValueRef emit_plan(Generator *generator, const IrFlow *flow)
     LLVMValueRef segments = emit_segments(generator, flow, &sites);
     LLVMValueRef handlers = emit_handlers(generator, flow, &sites);
     Table table = {.size = sizeof plan};
-    table_add(generator, &table, &plan,
-              POINTERS({offsetof(EtlPlan, place),
-                        string_constant(generator, span_place(generator->compilation, flow->span))},
-                       {offsetof(EtlPlan, source.type),
-                        connector_type(generator, flow->source.connector)},
-                       {offsetof(EtlPlan, source.columns), emit_columns(generator, &flow->source)},
-                       {offsetof(EtlPlan, kernels.scan),
-                        reads_text ? copied_helper(generator, "etl_scan") : NULL},
-                       {offsetof(EtlPlan, kernels.is_utf8),
-                        reads_text ? copied_helper(generator, "etl_is_utf8") : NULL},
-                       {offsetof(EtlPlan, segments), segments},
-                       {offsetof(EtlPlan, sinks), emit_sinks(generator, flow)},
-                       {offsetof(EtlPlan, handlers), handlers},
-                       {offsetof(EtlPlan, sites), table_finish(generator, &sites)}));
+    table_add(
+        generator, &table, &plan,
+        POINTERS(
+            {offsetof(EtlPlan, place),
+             string_constant(generator, span_place(generator->compilation, flow->span))},
+            {offsetof(EtlPlan, source.type), connector_type(generator, flow->source.connector)},
+            {offsetof(EtlPlan, source.columns), emit_columns(generator, flow->source.columns)},
+            {offsetof(EtlPlan, kernels.scan),
+             reads_text ? copied_helper(generator, "etl_scan") : NULL},
+            {offsetof(EtlPlan, kernels.is_utf8),
+             reads_text ? copied_helper(generator, "etl_is_utf8") : NULL},
+            {offsetof(EtlPlan, segments), segments},
+            {offsetof(EtlPlan, sinks), emit_sinks(generator, flow)},
+            {offsetof(EtlPlan, handlers), handlers},
+            {offsetof(EtlPlan, sites), table_finish(generator, &sites)},
+            {offsetof(EtlPlan, fields), emit_columns(generator, flow->fields)}));
     return table_finish(generator, &table);
 }

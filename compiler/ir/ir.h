@@ -7,14 +7,14 @@
 
 #include "compiler/ir/type.h"
 #include "compiler/syntax/source.h"
+#include "runtime/abi/loader.h"
 #include "runtime/abi/options.h"
-#include "runtime/abi/plan.h"
 
 /* X(id, word); stdlib/operators.etl explains them. */
-#define TRAITS(X)                                                                       \
-    X(FAILS, "fails")                                                                   \
-    X(EARLY, "early") X(VARIES, "varies") X(EFFECT, "effect") X(SAME_TYPE, "same_type") \
-        X(ROUNDS, "rounds")
+#define TRAITS(X)     \
+    X(FAILS, "fails") \
+    X(EARLY, "early") \
+    X(VARIES, "varies") X(EFFECT, "effect") X(SAME_TYPE, "same_type") X(ROUNDS, "rounds")
 
 typedef enum {
 #define AS_ENUM(id, word) TRAIT_##id,
@@ -141,16 +141,19 @@ struct IrHandler {
     IrChain rejects; /* from an EtlRejectRow to the handler's sink */
 };
 
+typedef LIST(EtlColumn) EtlColumnList;
+
 typedef struct {
     EtlConnector connector;
     EtlEndpoint plan;
-    LIST(EtlColumn) columns;
+    EtlColumnList columns;
 } IrEndpoint;
 
 typedef struct {
     Span span;
     IrEndpoint source;
     IrHandler *source_handler;
+    EtlColumnList fields; /* as in EtlPlan */
     IrChain chain;
     LIST(IrEndpoint) sinks;
     LIST(IrHandler *) handlers;
@@ -171,6 +174,7 @@ typedef struct {
     Compilation *compilation;
     IrStatementList statements;
     LIST(EtlParam) params;
+    LIST(EtlTable) tables; /* of a loader, in which each flow ends one table's statements */
     int32_t variable_count;
     size_t column_count;
 } IrProgram;

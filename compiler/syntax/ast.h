@@ -61,12 +61,12 @@ typedef struct {
 typedef LIST(Binding) BindingList;
 
 /* X(id, word) */
-#define ATTRIBUTES(X)                                                                         \
-    X(NOT_NULL, "not null")                                                                   \
-    X(FORMAT, "format") X(POSITION, "position") X(MAP, "map") X(TRIM, "trim")                 \
-        X(NULL_IF, "null if") X(DEFAULT, "default") X(REPEAT, "repeat") X(DECIMAL, "decimal") \
-            X(GROUPING, "grouping") X(CURRENCY, "currency") X(IMPLIED, "implied")             \
-                X(SECRET, "secret")
+#define ATTRIBUTES(X)                                                                           \
+    X(NOT_NULL, "not null")                                                                     \
+    X(FORMAT, "format")                                                                         \
+    X(POSITION, "position") X(MAP, "map") X(TRIM, "trim") X(NULL_IF, "null if")                 \
+        X(DEFAULT, "default") X(REPEAT, "repeat") X(DECIMAL, "decimal") X(GROUPING, "grouping") \
+            X(CURRENCY, "currency") X(IMPLIED, "implied") X(SECRET, "secret")
 
 typedef enum {
 #define AS_ENUM(id, word) ATTRIBUTE_##id,
@@ -115,6 +115,7 @@ typedef enum {
     STAGE_LIMIT,    /* value, and second for the offset */
     STAGE_CHECK,    /* value, and second for the message */
     STAGE_APPLY,    /* value */
+    STAGE_PARSE,    /* value and endpoint */
     STAGE_INTO,     /* endpoint */
     STAGE_ON_ERROR, /* value for the limit; endpoint, or else keeps */
 } StageKind;

@@ -27,6 +27,7 @@ typedef struct {
     char quote;
     bool has_doubled_quotes; /* some quoted field spells a quote as two */
     bool is_ascii;
+    bool is_decoded; /* the file was not UTF-8 */
     /* Only for sources that were compiled with markers. */
     bool blank_is_text;
     EtlText null_marker;
@@ -44,6 +45,7 @@ typedef struct {
     EtlBuffer bytes;
     size_t row_room; /* enough for a row of values no longer than a vector */
     int64_t rows;
+    EtlBuffer marks; /* where each row ends, for a sink that splits or partitions */
 } EtlOutput;
 
 typedef struct {

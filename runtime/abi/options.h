@@ -12,6 +12,7 @@
     X(JSONL, "jsonl", etl_jsonl_source)       \
     X(INSERTS, "inserts", etl_inserts_source) \
     X(EXCEL, "excel", etl_excel_source)       \
+    X(LOADER, "", etl_loader_source)          \
     X(RANGE, "range", etl_range_source)
 
 /* X(id, name, the runtime's EtlSinkType) */
@@ -50,6 +51,8 @@ typedef enum {
     X(LAST, "", "_number", 0)                                                                \
     X(EMPTY, "", "_words", 0)                                                                \
     X(TRIM, "", "_switch", 0)                                                                \
+    X(TRAILING, "", "_switch", 0)                                                            \
+    X(FORMAT, "", "_number", 0)                                                              \
     X(COMPRESSION, "", "_argument", 0)                                                       \
     X(MATCH, "match", "_expression", ETL_FROM_FILE)                                          \
     X(SEPARATOR, "separator", "_separator", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED)) \
@@ -66,12 +69,12 @@ typedef enum {
     X(UNIT, "unit", "_char_or_byte", ETL_FROM(FIXED) | ETL_INTO(FIXED))                      \
     X(ENCODING, "encoding", "_encoding", ETL_FROM_TEXT | ETL_INTO_TEXT)                      \
     X(SKIP, "skip", "_count", ETL_FROM_FILE)                                                 \
-    X(FOOTER_LINES, "footer", "_footer_count", ETL_FROM_REPORT)                              \
+    X(FOOTER_LINES, "footer", "_few_lines", ETL_FROM_REPORT)                                 \
     X(SKIP_EMPTY, "skip_empty", "_switch", ETL_FROM_REPORT | ETL_FROM(EXCEL))                \
-    X(WRAPPED, "wrapped", "_count", ETL_FROM_REPORT)                                         \
+    X(WRAPPED, "wrapped", "_few_lines", ETL_FROM_REPORT)                                     \
     X(PAGE_LINES, "page_lines", "_length", ETL_FROM_REPORT)                                  \
-    X(PAGE_HEADER, "page_header", "_count", ETL_FROM_REPORT)                                 \
-    X(PAGE_FOOTER, "page_footer", "_count", ETL_FROM_REPORT)                                 \
+    X(PAGE_HEADER, "page_header", "_few_lines", ETL_FROM_REPORT)                             \
+    X(PAGE_FOOTER, "page_footer", "_few_lines", ETL_FROM_REPORT)                             \
     X(SKIP_MATCHING, "skip_matching", "_expression", ETL_FROM_REPORT)                        \
     X(STOP_AT, "stop_at", "_expression", ETL_FROM_REPORT)                                    \
     X(LENIENT_DATES, "lenient_dates", "_switch", ETL_FROM_FILE)                              \

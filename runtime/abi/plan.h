@@ -22,11 +22,13 @@ typedef struct {
     const void *type; /* an EtlSourceType or an EtlSinkType */
     const EtlColumn *columns;
     int32_t column_count;
-    int32_t options; /* the first of their variables */
-    bool is_control; /* the columns are a control file's, which binds by place */
-    bool is_exact;   /* the columns were read while compiling, so a file may have no others */
-    bool is_private; /* a new file is for its owner alone */
-    bool is_sliced;  /* the code cuts fixed-width records itself, so each is indexed as one field */
+    int32_t options;     /* the first of their variables */
+    bool is_control;     /* the columns are a control file's, which binds by place */
+    bool is_exact;       /* the columns were read while compiling, so a file may have no others */
+    bool is_private;     /* a new file is for its owner alone */
+    bool is_partitioned; /* each row names its own path */
+    bool has_raw_fields; /* the code checks or decodes each field, so the file need not be UTF-8 */
+    bool is_sliced; /* the code cuts fixed-width records itself, so each is indexed as one field */
 } EtlEndpoint;
 
 /* Where a column lies in the rows of a batch. */
@@ -111,9 +113,11 @@ typedef struct {
     const EtlEndpoint *sinks;
     const EtlHandler *handlers;
     const EtlSite *sites;
+    const EtlColumn *fields; /* the columns that are read from text, by the source or by `parse` */
     int32_t segment_count;
     int32_t sink_count;
     int32_t handler_count;
+    int32_t field_count;
     int32_t source_handler; /* takes the records that the source cannot split */
 } EtlPlan;
 

@@ -1,7 +1,8 @@
 /* Puts the runtime's entry points into the bitcode, where the code generator reads their types. */
-#include "runtime/abi/plan.h"
+#include "runtime/abi/loader.h"
 
 typedef void Function(void);
 
 Function *const etl_entry_points[] = {(Function *)etl_reject, (Function *)etl_run_flow,
-                                      (Function *)etl_run_fail, (Function *)etl_main};
+                                      (Function *)etl_run_fail, (Function *)etl_main,
+                                      (Function *)etl_loader_main};

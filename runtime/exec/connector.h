@@ -63,7 +63,7 @@ typedef struct {
  */
 typedef struct {
     void *(*open)(const EtlOpening *opening, EtlError *error);
-    /* The place that it writes, spelled so that two sinks for one place agree. */
+    /* The place that it writes, spelled so that two sinks for one place agree; or NULL. */
     const char *(*place)(const void *sink);
     size_t (*row_room)(const void *sink);
     /* Takes one block's rows; blocks come in order. */
@@ -80,5 +80,7 @@ ETL_SOURCES(AS_SOURCE)
 ETL_SINKS(AS_SINK)
 #undef AS_SOURCE
 #undef AS_SINK
+
+extern const EtlSinkType etl_partitioned_sink;
 
 #endif

@@ -159,14 +159,15 @@ static bool handle(EtlWork *work, EtlFault fault)
         return false;
     bool is_over =
         !limit->is_null && !handler->is_percent && flow->handled[fault.handler] > limit->integer;
-    if (!is_over && flow->run->log_level < ETL_LOG_FULL)
+    EtlLogLevel level = flow->run->is_loader ? ETL_LOG_NORMAL : ETL_LOG_FULL;
+    if (!is_over && flow->run->log_level < level)
         return true;
     EtlError description = {0};
     describe(work, &fault, &description);
     if (is_over)
         return etl_error(&flow->error, "%s\n%s: more errors than the limit of %" PRId64,
                          description.message, flow->plan->place, limit->integer);
-    etl_log(flow->run, ETL_LOG_FULL, "%s", description.message);
+    etl_log(flow->run, level, "%s", description.message);
     return true;
 }
 
@@ -183,8 +184,8 @@ static int compare_faults(const void *left, const void *right)
 static bool check_marks(EtlWork *work)
 {
     EtlFlow *flow = work->flow;
-    const EtlEndpoint *source = &flow->plan->source;
-    for (int32_t column = 0; column < source->column_count; column++) {
+
+    for (int32_t column = 0; column < flow->plan->field_count; column++) {
         flow->marks[column] |= work->block.context.marks[column];
         work->block.context.marks[column] = 0;
         if (flow->marks[column] != (ETL_MARK_POINT | ETL_MARK_COMMA))
@@ -195,7 +196,7 @@ static bool check_marks(EtlWork *work)
             &flow->error,
             "%.*s: %s: by line %" PRId64 " the column has used both '.' and ',' as its "
             "decimal mark; add decimal '.' or decimal ',' after its type",
-            (int)last.source.length, last.source.data, source->columns[column].name, last.line);
+            (int)last.source.length, last.source.data, flow->plan->fields[column].name, last.line);
     }
     return true;
 }
@@ -223,7 +224,7 @@ bool etl_check_totals(EtlFlow *flow)
 {
     const EtlPlan *plan = flow->plan;
     EtlCounts counts = flow->counts;
-    if (counts.rejected > 0 && counts.rejected == counts.read)
+    if (counts.rejected > 0 && counts.rejected == counts.read && !flow->run->is_loader)
         return etl_error(&flow->error, "%s: every row was rejected (%" PRId64 " of them)",
                          plan->place, counts.read);
     for (int32_t index = 0; index < plan->handler_count; index++) {

@@ -17,7 +17,7 @@ static bool allocate(EtlFlow *flow)
     const EtlPlan *plan = flow->plan;
     flow->sinks = calloc((size_t)plan->sink_count + 1, sizeof *flow->sinks);
     flow->handled = calloc((size_t)plan->handler_count + 1, sizeof *flow->handled);
-    flow->marks = calloc((size_t)plan->source.column_count + 1, sizeof *flow->marks);
+    flow->marks = calloc((size_t)plan->field_count + 1, sizeof *flow->marks);
     flow->carries = (EtlCarryState **)calloc((size_t)plan->segment_count, sizeof *flow->carries);
     bool has_all = flow->sinks && flow->handled && flow->marks && flow->carries;
     for (int32_t index = 0; has_all && index < plan->segment_count; index++) {
@@ -28,17 +28,23 @@ static bool allocate(EtlFlow *flow)
     return has_all || etl_error_memory(&flow->error);
 }
 
+static const char *name_of(const EtlSink *sink)
+{
+    const char *place = sink->type->place(sink->state);
+    return place ? place : "a command or a set of files";
+}
+
 static bool open_sink(EtlFlow *flow, int32_t index)
 {
     EtlSink *sink = &flow->sinks[index];
     EtlOpening opening = opening_of(flow, &flow->plan->sinks[index]);
-    sink->type = opening.endpoint->type;
+    sink->type = opening.endpoint->is_partitioned ? &etl_partitioned_sink : opening.endpoint->type;
     sink->state = sink->type->open(&opening, &flow->error);
     if (!sink->state)
         return false;
     const char *place = sink->type->place(sink->state);
     for (const EtlSink *other = flow->sinks; other < sink; other++)
-        if (strcmp(place, other->type->place(other->state)) == 0 && strcmp(place, "/dev/null") != 0)
+        if (place && strcmp(place, name_of(other)) == 0 && strcmp(place, "/dev/null") != 0)
             return etl_error(&flow->error, "%s: two sinks write %s", flow->plan->place, place);
     return true;
 }
@@ -72,7 +78,8 @@ static bool commit_block(EtlWork *work)
         if (output->rows > 0 && !sink->type->write(sink->state, output, &flow->error))
             sink->is_broken = true;
         sink->rows += output->rows;
-        output->bytes.length = 0;
+        etl_buffer_clear(&output->bytes);
+        etl_buffer_clear(&output->marks);
         output->rows = 0;
     }
     if (piece->error.is_set && !work->ends_input)
@@ -89,7 +96,7 @@ static void name_committed(EtlFlow *flow)
         if (sink->is_committed && !sink->takes_rejects)
             snprintf(message + strlen(message), ETL_ERROR_SIZE - strlen(message),
                      "\n%s has been written; the flow's other outputs are as they were",
-                     sink->type->place(sink->state));
+                     name_of(sink));
 }
 
 /* Prepares every sink of one sort, then commits them. Rejects are saved even after a failure,
@@ -142,7 +149,7 @@ static void report(EtlFlow *flow, double seconds)
     for (const EtlSink *sink = flow->sinks; sink < flow->sinks + flow->plan->sink_count; sink++) {
         counts->written += sink->takes_rejects ? 0 : sink->rows;
         etl_log(flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into %s", flow->plan->place,
-                sink->rows, sink->type->place(sink->state));
+                sink->rows, name_of(sink));
     }
     char skipped[ETL_FLAW_SIZE] = "";
     if (counts->skipped > 0)

@@ -8,10 +8,11 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 enum { MOST_THREADS = 1024, HELP_COLUMN = 28 };
 
-static bool check_processor(uint64_t needed, EtlError *error)
+bool etl_check_processor(uint64_t needed, EtlError *error)
 {
     uint64_t bit = 1;
 #define CHECK(name)                                                                               \
@@ -58,7 +59,7 @@ static void print_help(const char *command, const EtlProgram *program)
          "  --help");
 }
 
-static bool set_threads(EtlRun *run, const char *value)
+bool etl_set_threads(EtlRun *run, const char *value)
 {
     char *end;
     long count = strtol(value, &end, 10);
@@ -67,7 +68,7 @@ static bool set_threads(EtlRun *run, const char *value)
            etl_error(&run->error, "--threads: expected 1 to %d, found '%s'", MOST_THREADS, value);
 }
 
-static bool set_log_level(EtlRun *run, const char *value)
+bool etl_set_log_level(EtlRun *run, const char *value)
 {
     static const char *const levels[] = {"none", "normal", "full"};
     for (run->log_level = 0; run->log_level < ETL_COUNT(levels); run->log_level++)
@@ -99,7 +100,7 @@ static bool set_option(EtlRun *run, const EtlProgram *program, EtlText name, con
         return etl_error(&run->error, "--%.*s needs a value", (int)name.length, name.data);
     if (param)
         return set_param(run, param, value);
-    return names_option(name, "log") ? set_log_level(run, value) : set_threads(run, value);
+    return names_option(name, "log") ? etl_set_log_level(run, value) : etl_set_threads(run, value);
 }
 
 static bool read_arguments(EtlRun *run, const EtlProgram *program, char **arguments,
@@ -126,19 +127,28 @@ static bool read_arguments(EtlRun *run, const EtlProgram *program, char **argume
     return true;
 }
 
+void etl_prepare_process(void)
+{
+    /* Both become errors from write(), after which the flow can abort in good order. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    /* Each part and partition stays open until the commit. */
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+}
+
 int etl_main(int argument_count, char **arguments, const EtlProgram *program)
 {
     EtlRun run;
     bool wants_help = false;
-    /* Both become errors from write(), after which the flow can abort in good order. */
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    etl_prepare_process();
     if (etl_run_start(&run, (size_t)program->variable_count)) {
         if (!read_arguments(&run, program, arguments + (argument_count > 0), &wants_help))
             run.error.is_usage = true;
         else if (wants_help)
             print_help(arguments[0], program);
-        else if (check_processor(program->cpu_features, &run.error))
+        else if (etl_check_processor(program->cpu_features, &run.error))
             program->job(&run.context);
     }
     int status = etl_run_conclude(&run);

@@ -1,4 +1,5 @@
-/* The checks behind runtime/options.etl. Each gives back the value that it accepts. */
+#include "runtime/exec/option_checks.h"
+
 #include "stdlib/text.h"
 
 #include <iconv.h>

@@ -20,6 +20,7 @@ typedef struct {
     EtlContext context; /* first, so that a job's code can pass it for the run */
     int threads;
     EtlLogLevel log_level;
+    bool is_loader;           /* each bad row is logged, and they may be all the rows */
     atomic_bool is_cancelled; /* flows look at it between blocks */
     EtlCounts last_flow;
     EtlError error;
@@ -35,5 +36,14 @@ __attribute__((format(printf, 3, 4))) void etl_log(const EtlRun *run, EtlLogLeve
 
 /* Shows the run's error, if it has one, and gives the exit status. */
 int etl_run_conclude(const EtlRun *run);
+
+/* For a program's main(): sets its signals and limits. */
+void etl_prepare_process(void);
+/* `needed` is as in EtlProgram. */
+bool etl_check_processor(uint64_t needed, EtlError *error);
+
+/* These take the option's value from the command line. */
+bool etl_set_threads(EtlRun *run, const char *value);
+bool etl_set_log_level(EtlRun *run, const char *value);
 
 #endif

@@ -14,7 +14,7 @@ EtlWork *etl_work_new(EtlFlow *flow)
     block->context.variables = flow->run->context.variables;
     block->context.started = flow->run->context.started;
     /* The padding keeps two threads' hot bytes out of one cache line. */
-    block->context.marks = calloc((size_t)plan->source.column_count + ETL_PADDING, 1);
+    block->context.marks = calloc((size_t)plan->field_count + ETL_PADDING, 1);
     block->outputs = calloc(1, (size_t)plan->sink_count * sizeof(EtlOutput) + ETL_PADDING);
     if (!block->context.marks || !block->outputs) {
         etl_work_free(work);
@@ -30,8 +30,10 @@ void etl_work_free(EtlWork *work)
 {
     EtlBlock *block = &work->block;
     work->flow->source_type->free_piece(&work->piece);
-    for (int32_t index = 0; block->outputs && index < work->flow->plan->sink_count; index++)
+    for (int32_t index = 0; block->outputs && index < work->flow->plan->sink_count; index++) {
         etl_buffer_free(&block->outputs[index].bytes);
+        etl_buffer_free(&block->outputs[index].marks);
+    }
     EtlBuffer *buffers[] = {&work->piece.flaws, &work->batches[0], &work->batches[1],
                             &work->faults,      &work->messages,   &work->kept_faults};
     for (size_t index = 0; index < ETL_COUNT(buffers); index++)

@@ -1,5 +1,6 @@
 #include "runtime/format/binding.h"
 
+#include "runtime/io/buffer.h"
 #include "stdlib/text.h"
 #include "stdlib/unicode.h"
 
@@ -26,6 +27,14 @@ int etl_compare_names(EtlText left, EtlText right)
             return difference;
     }
     return (one < etl_end(left)) - (other < etl_end(right));
+}
+
+bool etl_add_new_name(EtlBuffer *names, EtlText name)
+{
+    for (size_t at = 0; at < names->length; at += strlen(names->data + at) + 1)
+        if (etl_is_string(name, names->data + at))
+            return true;
+    return etl_buffer_add_text(names, name) && etl_buffer_add(names, "", 1);
 }
 
 static int compare_fields(const void *left, const void *right, void *names)

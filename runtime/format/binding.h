@@ -11,6 +11,9 @@ enum { ETL_MISSING = -1, ETL_REPEATED = -2 };
  * underscore. */
 int etl_compare_names(EtlText left, EtlText right);
 
+/* Adds a name and a NUL to a list of such, unless it is there. False if memory runs out. */
+bool etl_add_new_name(EtlBuffer *names, EtlText name);
+
 /* Sets each column's field among `names`, or ETL_MISSING or ETL_REPEATED. Returns how many columns
  * were found by their name, or -1 if memory runs out. */
 int32_t etl_bind_by_name(const EtlEndpoint *source, const EtlText *names, size_t count,

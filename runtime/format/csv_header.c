@@ -229,8 +229,11 @@ static bool lay_out(Search *search, EtlError *error)
     size_t frequency = 0;
     Choice choice = search->settings->has_header ? find_header(search) : (Choice){0};
     if (!choice.at) {
+        size_t usual = usual_count(search, &frequency);
+        size_t trailing = search->settings->has_trailing;
         layout->least = layout->most =
-            etl_bind_by_place(source, usual_count(search, &frequency), layout->map);
+            etl_bind_by_place(source, usual > trailing ? usual - trailing : 0, layout->map) +
+            trailing;
         head->wants_more = !head->is_all && frequency == 0;
         if (search->settings->has_header)
             head->consumed = head->text.length; /* nothing but blank lines */
@@ -258,8 +261,7 @@ bool etl_csv_begin(void *settings, EtlTextFile *file, EtlHead *head, EtlError *e
     for (int32_t column = 0; column < csv->source->column_count; column++)
         if (layout->map[column] >= 0 && (size_t)layout->map[column] >= layout->wanted)
             layout->wanted = (size_t)layout->map[column] + 1;
-    etl_buffer_free(&search.block.bounds);
-    etl_buffer_free(&search.block.rewritten);
+    etl_text_block_free(&search.block);
     etl_buffer_free(&search.names);
     return is_begun && (!search.is_out_of_memory || etl_error_memory(error));
 }

@@ -12,6 +12,7 @@ typedef struct {
     bool skips_empty;
     bool ignores_extra;
     bool allows_missing;
+    bool has_trailing; /* each record ends in one more separator */
     /* For a source with no columns, the header's names are gathered here, each ended by a NUL. */
     EtlBuffer *names;
 } EtlCsvSettings;
@@ -24,6 +25,8 @@ typedef struct {
     char separator[1 + ETL_PADDING]; /* one that the file settled */
     int32_t map[];
 } EtlCsvLayout;
+
+EtlCsvSettings etl_csv_settings(const EtlEndpoint *source, const EtlValue *options);
 
 /* An EtlBegin, whose settings are EtlCsvSettings. */
 bool etl_csv_begin(void *settings, EtlTextFile *file, EtlHead *head, EtlError *error);

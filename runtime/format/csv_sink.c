@@ -3,11 +3,11 @@
 #include "runtime/format/file_sink.h"
 #include "stdlib/text.h"
 
-enum { COLUMN_ROOM = ETL_VALUE_ROOM + ETL_LANES };
-
-static bool add_name(EtlContext *context, EtlOutput *header, const char *name,
-                     const EtlValue *options)
+static bool add_name(EtlContext *context, EtlOutput *header, const EtlOpening *opening,
+                     int32_t column)
 {
+    const EtlValue *options = opening->options;
+    const char *name = opening->endpoint->columns[column].name;
     EtlText separator = ETL_OPTION_TEXT(options, ETL_OPTION_SEPARATOR, ",");
     EtlText quote = ETL_OPTION_TEXT(options, ETL_OPTION_QUOTE, "\"");
     bool is_forced = etl_option_switch(options, ETL_OPTION_QUOTE_ALL, false);
@@ -25,23 +25,6 @@ static bool add_name(EtlContext *context, EtlOutput *header, const char *name,
     return true;
 }
 
-static bool make_header(const EtlOpening *opening, EtlOutput *header, EtlError *error)
-{
-    EtlContext context = {0};
-    bool is_made = true;
-    for (int32_t column = 0; is_made && column < opening->endpoint->column_count; column++)
-        is_made =
-            add_name(&context, header, opening->endpoint->columns[column].name, opening->options);
-    if (!is_made) {
-        char message[ETL_MESSAGE_SIZE];
-        etl_failure_message(&context, false, message);
-        etl_error(error, "%s: header: %s", opening->options[ETL_OPTION_PATH].text.data, message);
-    }
-    etl_context_free(&context);
-    EtlText newline = ETL_OPTION_TEXT(opening->options, ETL_OPTION_NEWLINE, "\n");
-    return is_made && (etl_buffer_add_text(&header->bytes, newline) || etl_error_memory(error));
-}
-
 static bool check_dialect(const EtlValue *options, EtlError *error)
 {
     EtlText separator = ETL_OPTION_TEXT(options, ETL_OPTION_SEPARATOR, ",");
@@ -57,14 +40,10 @@ static bool check_dialect(const EtlValue *options, EtlError *error)
 
 static void *open_csv(const EtlOpening *opening, EtlError *error)
 {
-    EtlOutput header = {.row_room = COLUMN_ROOM};
-    void *sink = NULL;
-    if (check_dialect(opening->options, error) &&
-        (!etl_option_switch(opening->options, ETL_OPTION_HEADER, true) ||
-         make_header(opening, &header, error)))
-        sink = etl_file_sink_open(opening, etl_buffer_text(&header.bytes), COLUMN_ROOM, error);
-    etl_buffer_free(&header.bytes);
-    return sink;
+    bool has_header = etl_option_switch(opening->options, ETL_OPTION_HEADER, true);
+    return check_dialect(opening->options, error)
+               ? etl_file_sink_open(opening, has_header ? add_name : NULL, error)
+               : NULL;
 }
 
 const EtlSinkType etl_csv_sink = ETL_FILE_SINK(open_csv);

@@ -1,7 +1,7 @@
 /* The CSV source. */
-#include "runtime/format/csv_source.h"
 
 #include "runtime/format/csv_header.h"
+#include "runtime/format/names.h"
 
 #include <stdlib.h>
 
@@ -10,9 +10,8 @@ static char mark_of(EtlText text)
     return (char)(text.length > 0 ? *text.data : ETL_NO_QUOTE);
 }
 
-static EtlCsvSettings settings_of(const EtlOpening *opening)
+EtlCsvSettings etl_csv_settings(const EtlEndpoint *source, const EtlValue *options)
 {
-    const EtlValue *options = opening->options;
     EtlDialect dialect = {
         .separator = ETL_OPTION_TEXT(options, ETL_OPTION_SEPARATOR, ","),
         .newline = ETL_OPTION_TEXT(options, ETL_OPTION_NEWLINE, ""),
@@ -22,14 +21,13 @@ static EtlCsvSettings settings_of(const EtlOpening *opening)
         .quote = mark_of(ETL_OPTION_TEXT(options, ETL_OPTION_QUOTE, "\"")),
         .escape = mark_of(ETL_OPTION_TEXT(options, ETL_OPTION_ESCAPE, "")),
         .trims = etl_option_switch(options, ETL_OPTION_TRIM, false),
-        /* Only OBLOADER's dialect has a marker for '', and these go with it. */
-        .blank_is_text = !options[ETL_OPTION_EMPTY].is_null,
-        .escapes_as_mysql = !options[ETL_OPTION_EMPTY].is_null,
+        .is_obloader = !options[ETL_OPTION_EMPTY].is_null,
     };
     if (dialect.escape == dialect.quote)
         dialect.escape = ETL_NO_QUOTE;
     return (EtlCsvSettings){
-        .source = opening->endpoint,
+        .source = source,
+        .has_trailing = etl_option_switch(options, ETL_OPTION_TRAILING, false),
         .dialect = dialect,
         .has_separator = !options[ETL_OPTION_SEPARATOR].is_null,
         .has_header = etl_option_switch(options, ETL_OPTION_HEADER, true),
@@ -45,9 +43,18 @@ static bool can_scan(const EtlDialect *dialect, EtlText text)
            (dialect->escape == ETL_NO_QUOTE || !memchr(text.data, dialect->escape, text.length));
 }
 
-static bool skips_blank_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout)
+/* To OBLOADER a row of empty fields is data, and only an empty line is not. */
+static bool skips_blank_row(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
+                            size_t field_count)
 {
-    return settings->skips_empty && layout->least > 1;
+    return layout->dialect.is_obloader ? field_count == 1
+                                       : settings->skips_empty && layout->least > 1;
+}
+
+/* The fields that a record may have, if those past `most` are blank. */
+static size_t most_with_blank(const EtlCsvLayout *layout)
+{
+    return layout->most + !layout->dialect.is_obloader;
 }
 
 /* Whether each of the scanner's records, which all have `count` fields, is a row as it stands. */
@@ -55,17 +62,22 @@ static bool are_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
                      const EtlPiece *piece, size_t count)
 {
     bool has_extra = count > layout->most && !settings->ignores_extra;
-    if (count < layout->least || count < layout->wanted || (has_extra && count > layout->most + 1))
+    if (count < layout->least || count < layout->wanted ||
+        (has_extra && count > most_with_blank(layout)))
         return false;
     const EtlFields *fields = &piece->fields;
-    int32_t blank_size = skips_blank_rows(settings, layout) ? (int32_t)fields->stride : 0;
+    int32_t blank_size = skips_blank_row(settings, layout, count) ? (int32_t)fields->stride : 0;
     EtlText comment = layout->dialect.comment;
+    if (layout->dialect.is_obloader && layout->dialect.newline.length == 0 &&
+        fields->data[fields->bounds[fields->stride]] == '\r')
+        return false;
     bool are_all = true;
     const int32_t *bounds = fields->bounds;
     for (int64_t record = 0; record < piece->record_count; record++, bounds += fields->stride)
-        are_all &= bounds[fields->stride] - bounds[0] != blank_size &&
-                   (!has_extra || bounds[count] - bounds[count - 1] == 1) &&
-                   (comment.length == 0 || fields->data[bounds[0] + 1] != *comment.data);
+        are_all &=
+            bounds[fields->stride] - bounds[0] != blank_size &&
+            (!(has_extra || settings->has_trailing) || bounds[count] - bounds[count - 1] == 1) &&
+            (comment.length == 0 || fields->data[bounds[0] + 1] != *comment.data);
     return are_all;
 }
 
@@ -74,9 +86,11 @@ static bool note_flaw(const EtlCsvSettings *settings, const EtlCsvLayout *layout
 {
     if (record->flaw)
         return etl_rewrite_flaw(piece, "%s", record->flaw);
+    if (settings->has_trailing && record->filled == count)
+        return etl_rewrite_flaw(piece, "the line does not end in the separator");
     bool is_short = count < layout->least && !settings->allows_missing && record->raw.length > 0;
-    bool is_long =
-        (record->filled > layout->most || count > layout->most + 1) && !settings->ignores_extra;
+    bool is_long = (record->filled > layout->most || count > most_with_blank(layout)) &&
+                   !settings->ignores_extra;
     return !(is_short || is_long) ||
            etl_rewrite_flaw(piece, "expected %zu field%s, found %zu", layout->least,
                             layout->least == 1 ? "" : "s", count);
@@ -88,14 +102,15 @@ static bool rewrite_records(const EtlCsvSettings *settings, const EtlCsvLayout *
     EtlRewrite rewrite;
     etl_rewrite_start(block, piece, layout->wanted, &rewrite);
     EtlText rest = block->text;
-    while (rest.length > 0) {
+    while (etl_skip_filtered(block, piece, &rest)) {
         EtlRecord record = {.next = etl_csv_after_comment(&layout->dialect, rest)};
         if (!record.next) {
             if (!etl_rewrite_begin(block, &rewrite, rest.length))
                 return false;
             if (!etl_csv_split(&layout->dialect, rest, block->is_last, &rewrite, &record))
                 break;
-            if (record.filled == 0 && !record.flaw && skips_blank_rows(settings, layout))
+            if (record.filled == 0 && !record.flaw &&
+                skips_blank_row(settings, layout, rewrite.count))
                 piece->skipped++;
             else if (!note_flaw(settings, layout, &record, rewrite.count, piece) ||
                      !etl_rewrite_end(block, piece, &rewrite, record.raw))
@@ -116,7 +131,7 @@ static bool index_csv(const void *settings, EtlTextBlock *block, EtlPiece *piece
     piece->fields.map = (const uint32_t *)layout->map;
     piece->fields.null_marker = dialect->null_marker;
     piece->fields.empty_marker = dialect->empty_marker;
-    piece->fields.blank_is_text = dialect->blank_is_text;
+    piece->fields.blank_is_text = dialect->is_obloader;
     size_t count;
     return (can_scan(dialect, block->text) &&
             etl_index_in_place(block, piece, *dialect->separator.data, dialect->quote, &count) &&
@@ -127,7 +142,7 @@ static bool index_csv(const void *settings, EtlTextBlock *block, EtlPiece *piece
 static void *open_csv(const EtlOpening *opening, EtlError *error)
 {
     static const EtlTextFormat format = {etl_csv_begin, index_csv, free};
-    EtlCsvSettings given = settings_of(opening);
+    EtlCsvSettings given = etl_csv_settings(opening->endpoint, opening->options);
     EtlText separator = given.dialect.separator;
     if (memchr(separator.data, given.dialect.quote, separator.length) ||
         memchr(separator.data, given.dialect.escape, separator.length)) {
@@ -145,14 +160,7 @@ const EtlSourceType etl_csv_source = ETL_TEXT_SOURCE(open_csv);
 
 bool etl_csv_column_names(const EtlValue *options, EtlBuffer *names, EtlError *error)
 {
-    static const atomic_bool never = false;
-    EtlOpening opening = {&(EtlEndpoint){0}, options, NULL, &never};
-    EtlCsvSettings settings = settings_of(&opening);
+    EtlCsvSettings settings = etl_csv_settings(&(EtlEndpoint){0}, options);
     settings.names = names;
-    EtlReader *reader = etl_open_file(options[ETL_OPTION_PATH].text.data, error);
-    EtlTextFile *file =
-        reader ? etl_text_file_open(reader, &opening, etl_csv_begin, &settings, error) : NULL;
-    if (file)
-        etl_text_file_free(file);
-    return file != NULL;
+    return etl_begin_first_file(options, etl_csv_begin, &settings, error);
 }

@@ -1,5 +1,6 @@
 #include "runtime/format/csv_split.h"
 
+#include "runtime/format/sql_tokens.h"
 #include "stdlib/text.h"
 
 /* The runtime is built for any CPU, and the narrowest vectors are these. */
@@ -30,7 +31,9 @@ ETL_LOCAL size_t line_end_size(const EtlDialect *dialect, const char *at, const 
 {
     if (dialect->newline.length > 0)
         return starts(at, end, dialect->newline) ? dialect->newline.length : 0;
-    return *at == '\r' ? 1 + (size_t)(at + 1 < end && at[1] == '\n') : *at == '\n';
+    if (*at != '\r')
+        return *at == '\n';
+    return at + 1 < end && at[1] == '\n' ? 2 : !dialect->is_obloader;
 }
 
 /* Copies up to the next of four bytes. False at the end of the text. */
@@ -63,11 +66,8 @@ ETL_LOCAL Stop stop_at(const Splitter *splitter)
 
 ETL_LOCAL void copy_escaped(Splitter *splitter)
 {
-    static const char letters[] = "0bnrtZ";
-    static const char meanings[] = "\0\b\n\r\t\x1a";
     char byte = splitter->at[1];
-    const char *letter = splitter->dialect->escapes_as_mysql && byte ? strchr(letters, byte) : NULL;
-    *splitter->cursor++ = (char)(letter ? meanings[letter - letters] : byte);
+    *splitter->cursor++ = (char)(splitter->dialect->is_obloader ? etl_mysql_unescape(byte) : byte);
     splitter->at += 2;
 }
 
@@ -123,7 +123,7 @@ ETL_LOCAL bool finish_bare(Splitter *splitter, EtlText raw, char *start)
     if (ETL_LIKELY(raw.length != dialect->null_marker.length &&
                    raw.length != dialect->empty_marker.length) ||
         raw.length == 0)
-        return raw.length > 0 || dialect->blank_is_text;
+        return raw.length > 0 || dialect->is_obloader;
     bool is_null = etl_same(raw, dialect->null_marker);
     if (is_null || etl_same(raw, dialect->empty_marker))
         splitter->cursor = start;

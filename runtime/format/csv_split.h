@@ -11,12 +11,13 @@ typedef struct {
     EtlText null_marker;
     EtlText empty_marker;
     EtlText comment;
-    char quote;            /* or ETL_NO_QUOTE */
-    char escape;           /* or ETL_NO_QUOTE */
-    bool skips_space;      /* one, after each separator */
-    bool trims;            /* all spaces around each field */
-    bool blank_is_text;    /* an unquoted empty field is '' */
-    bool escapes_as_mysql; /* an escaped n is a line feed, and so on */
+    char quote;       /* or ETL_NO_QUOTE */
+    char escape;      /* or ETL_NO_QUOTE */
+    bool skips_space; /* one, after each separator */
+    bool trims;       /* all spaces around each field */
+    /* An unquoted empty field is '', an escaped n is a line feed and so on, and a lone CR is data.
+     */
+    bool is_obloader;
 } EtlDialect;
 
 typedef struct {

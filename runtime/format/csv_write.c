@@ -12,16 +12,11 @@ static bool meets_separator(EtlText text, EtlText separator)
     return etl_find(text, separator) != NULL;
 }
 
-ETL_LOCAL uint32_t line_end_bits(EtlVector vector)
-{
-    return etl_bits((vector == '\n') | (vector == '\r'));
-}
-
 static bool needs_quotes(EtlText text, EtlText separator, char quote)
 {
     for (size_t at = 0; at < text.length; at += ETL_LANES) {
         EtlVector vector = etl_load(text.data + at);
-        if ((line_end_bits(vector) | etl_bits_equal(vector, quote)) &
+        if ((etl_line_end_bits(vector) | etl_bits_equal(vector, quote)) &
             etl_live_bits(text.length - at))
             return true;
     }
@@ -64,7 +59,7 @@ ETL_LOCAL bool copy_plain(char *cursor, EtlText text, char separator, char quote
     for (size_t at = 0; at < text.length; at += ETL_LANES) {
         EtlVector vector = etl_load(text.data + at);
         EtlHits hits = (vector == etl_splat(separator)) | (vector == etl_splat(quote));
-        specials |= (etl_bits(hits) | line_end_bits(vector)) & etl_live_bits(text.length - at);
+        specials |= (etl_bits(hits) | etl_line_end_bits(vector)) & etl_live_bits(text.length - at);
         etl_store(cursor + at, vector);
     }
     return specials == 0;
@@ -79,7 +74,7 @@ ETL_INLINE EtlStatus etl_csv_put(EtlContext *context, EtlOutput *output, char *c
         EtlVector vector = etl_load(text->data);
         uint32_t live = etl_first_bits(text->length);
         uint32_t separators = etl_bits_equal(vector, *separator->data) & live;
-        uint32_t others = (etl_bits_equal(vector, mark) | line_end_bits(vector)) & live;
+        uint32_t others = (etl_bits_equal(vector, mark) | etl_line_end_bits(vector)) & live;
         /* With no branch: in some columns, which rows hold a separator is a toss-up. */
         size_t is_quoted = (separators != 0) | (text->length == 0) | is_forced;
         if (ETL_LIKELY(!others && (separator->length == 1 || !separators) &&

@@ -1,27 +1,193 @@
 #include "runtime/format/file_sink.h"
 
-#include "runtime/io/target.h"
+#include "runtime/format/output.h"
+#include "runtime/io/decode.h"
+#include "runtime/io/paths.h"
+#include "runtime/io/reader.h"
+#include "runtime/io/writer.h"
 
+#include <errno.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* A short value, and a separator or a key. */
+enum { COLUMN_ROOM = ETL_VALUE_ROOM + ETL_LANES };
 
 typedef struct {
-    EtlTarget target;
-    EtlBuffer header; /* until it has been written */
+    const EtlValue *options;
+    bool is_private;
     size_t row_room;
+    EtlBuffer header;
+    EtlBuffer parts;   /* of EtlTarget *, all uncommitted */
+    EtlWriter *writer; /* of the last part */
+    EtlText lead;      /* what must come before its next row */
+    int64_t room;      /* for rows in it */
 } FileSink;
 
-void *etl_file_sink_open(const EtlOpening *opening, EtlText header, size_t column_room,
-                         EtlError *error)
+static EtlText newline_of(const FileSink *sink)
+{
+    return ETL_OPTION_TEXT(sink->options, ETL_OPTION_NEWLINE, "\n");
+}
+
+static const char *encoding_of(const FileSink *sink)
+{
+    const char *encoding = ETL_OPTION_TEXT(sink->options, ETL_OPTION_ENCODING, "").data;
+    return *encoding && !etl_is_utf8_name(encoding) ? encoding : NULL;
+}
+
+static bool is_split(const FileSink *sink)
+{
+    return !sink->options[ETL_OPTION_SPLIT_EVERY].is_null;
+}
+
+/* out.csv.gz has the parts out_0.csv.gz, out_1.csv.gz and so on. */
+static void name_part(const FileSink *sink, size_t number, char path[PATH_MAX])
+{
+    const char *whole = sink->options[ETL_OPTION_PATH].text.data;
+    const char *name = basename(whole);
+    const char *end = name + strlen(name);
+    int suffixes = etl_is_compressed(whole) ? 2 : 1;
+    for (const char *dot;
+         suffixes-- > 0 && (dot = memrchr(name, '.', (size_t)(end - name))) && dot > name;)
+        end = dot;
+    snprintf(path, PATH_MAX, is_split(sink) ? "%.*s_%zu%s" : "%.*s%.0zu%s", (int)(end - whole),
+             whole, number, end);
+}
+
+/* Rows may be added only under the header that they would have written, and on a line of their own.
+ */
+static bool follow_existing(FileSink *sink, const EtlTarget *target, EtlError *error)
+{
+    sink->lead = (EtlText){0};
+    if (etl_has_suffix(target->name, ".zip"))
+        return etl_error(error, "%s: rows cannot be appended to a zip file; use .gz or .zst",
+                         target->name);
+    if (encoding_of(sink) || etl_is_compressed(target->name))
+        return true;
+    EtlText header = etl_buffer_text(&sink->header);
+    header.length -= header.length > 0 ? newline_of(sink).length : 0;
+    EtlBuffer start = {0};
+    EtlReader file = {.name = target->name, .descriptor = target->descriptor};
+    bool is_read =
+        etl_read_at(&file, 0,
+                    etl_smaller((size_t)target->kept, header.length + ETL_LONGEST_BOM + 1), &start,
+                    error) &&
+        etl_read_at(&file, target->kept - 1, 1, &start, error);
+    if (is_read) {
+        char last = start.data[--start.length];
+        size_t mark;
+        etl_marked_encoding(etl_buffer_text(&start), &mark);
+        EtlText line = etl_span(start.data + mark, start.data + start.length);
+        sink->lead =
+            last == '\n' || last == etl_end(newline_of(sink))[-1] ? sink->lead : newline_of(sink);
+        if (header.length > 0 &&
+            (line.length < header.length || memcmp(line.data, header.data, header.length) != 0 ||
+             (line.length > header.length && !strchr("\r\n", line.data[header.length]) &&
+              line.data[header.length] != *newline_of(sink).data)))
+            is_read = etl_error(
+                error, "%s: cannot append, since the file's header is not that of these rows",
+                target->name);
+    }
+    etl_buffer_free(&start);
+    return is_read;
+}
+
+static bool begin_rows(FileSink *sink, EtlWriter *writer, const char *name, bool continues,
+                       EtlError *error)
+{
+    sink->writer = encoding_of(sink)
+                       ? etl_write_encoded(writer, encoding_of(sink), continues, name, error)
+                       : writer;
+    sink->room = is_split(sink) ? sink->options[ETL_OPTION_SPLIT_EVERY].integer : INT64_MAX;
+    return sink->writer != NULL;
+}
+
+static bool begin_part(FileSink *sink, EtlError *error)
+{
+    char path[PATH_MAX];
+    name_part(sink, ETL_ITEM_COUNT(sink->parts, EtlTarget *), path);
+    EtlTarget *target = calloc(1, sizeof *target);
+    if (!target || !etl_buffer_add(&sink->parts, (void *)&target, sizeof(EtlTarget *))) {
+        free(target);
+        return etl_error_memory(error);
+    }
+    sink->lead = etl_buffer_text(&sink->header);
+    if (!etl_target_open(target, path, sink->is_private, error) ||
+        (etl_option_switch(sink->options, ETL_OPTION_APPEND, false) &&
+         !etl_target_keep(target, error)) ||
+        (target->kept > 0 && !follow_existing(sink, target, error)))
+        return false;
+    return begin_rows(sink, etl_write_compressed(etl_write_to_target(target, error), path, error),
+                      target->name, target->kept > 0, error);
+}
+
+/* The header waits for the first row, so that a flow that cannot start prints nothing. */
+static bool put(FileSink *sink, EtlText bytes, EtlError *error)
+{
+    EtlText lead = sink->lead;
+    sink->lead = (EtlText){0};
+    return sink->writer->write(sink->writer, lead, error) &&
+           sink->writer->write(sink->writer, bytes, error);
+}
+
+static bool end_part(FileSink *sink, EtlError *error)
+{
+    bool has_footer = !sink->options[ETL_OPTION_FOOTER].is_null;
+    bool is_ended = put(sink, ETL_OPTION_TEXT(sink->options, ETL_OPTION_FOOTER, ""), error) &&
+                    (!has_footer || put(sink, newline_of(sink), error)) &&
+                    sink->writer->finish(sink->writer, error);
+    sink->writer->close(sink->writer);
+    sink->writer = NULL;
+    return is_ended;
+}
+
+static bool begin_output(FileSink *sink, EtlError *error)
+{
+    const EtlValue *command = &sink->options[ETL_OPTION_COMMAND];
+    bool appends = etl_option_switch(sink->options, ETL_OPTION_APPEND, false);
+    if (is_split(sink) && (appends || !command->is_null ||
+                           strcmp(sink->options[ETL_OPTION_PATH].text.data, "-") == 0))
+        return etl_error(error, "%s: split_every needs a file to write, and no append",
+                         sink->options[ETL_OPTION_PATH].text.data);
+    if (command->is_null)
+        return begin_part(sink, error);
+    sink->lead = etl_buffer_text(&sink->header);
+    return begin_rows(sink, etl_write_to_command(command->text, error), command->text.data, false,
+                      error);
+}
+
+static bool make_header(FileSink *sink, const EtlOpening *opening, EtlAddName *add_name,
+                        EtlError *error)
+{
+    EtlContext context = {0};
+    EtlOutput header = {.row_room = COLUMN_ROOM};
+    bool is_made = true;
+    for (int32_t column = 0; is_made && column < opening->endpoint->column_count; column++)
+        is_made = add_name(&context, &header, opening, column);
+    if (!is_made) {
+        char message[ETL_MESSAGE_SIZE];
+        etl_failure_message(&context, false, message);
+        etl_error(error, "%s: header: %s", opening->options[ETL_OPTION_PATH].text.data, message);
+    }
+    etl_context_free(&context);
+    sink->header = header.bytes;
+    return is_made &&
+           (etl_buffer_add_text(&sink->header, newline_of(sink)) || etl_error_memory(error));
+}
+
+void *etl_file_sink_open(const EtlOpening *opening, EtlAddName *add_name, EtlError *error)
 {
     FileSink *sink = calloc(1, sizeof *sink);
-    if (!sink || !etl_buffer_add_text(&sink->header, header)) {
-        free(sink);
+    if (!sink) {
         etl_error_memory(error);
         return NULL;
     }
-    sink->row_room = ((size_t)opening->endpoint->column_count + 1) * column_room;
-    const char *path = opening->options[ETL_OPTION_PATH].text.data;
-    if (etl_target_open(&sink->target, path, opening->endpoint->is_private, error))
+    sink->options = opening->options;
+    sink->is_private = opening->endpoint->is_private;
+    sink->row_room = ((size_t)opening->endpoint->column_count + 1) * COLUMN_ROOM;
+    if ((!add_name || make_header(sink, opening, add_name, error)) && begin_output(sink, error))
         return sink;
     etl_file_sink_close(sink);
     return NULL;
@@ -29,7 +195,10 @@ void *etl_file_sink_open(const EtlOpening *opening, EtlText header, size_t colum
 
 const char *etl_file_sink_place(const void *sink)
 {
-    const EtlTarget *target = &((const FileSink *)sink)->target;
+    const FileSink *file = sink;
+    if (file->parts.length == 0)
+        return NULL;
+    const EtlTarget *target = *ETL_ITEMS(file->parts, EtlTarget *);
     return target->path ? target->path : target->name;
 }
 
@@ -38,33 +207,59 @@ size_t etl_file_sink_row_room(const void *sink)
     return ((const FileSink *)sink)->row_room;
 }
 
-static bool write_header(FileSink *sink, EtlError *error)
-{
-    EtlText header = etl_buffer_text(&sink->header);
-    sink->header.length = 0;
-    return etl_target_write(&sink->target, header, error);
-}
-
 bool etl_file_sink_write(void *sink, const EtlOutput *output, EtlError *error)
 {
-    return write_header(sink, error) &&
-           etl_target_write(&((FileSink *)sink)->target, etl_buffer_text(&output->bytes), error);
+    FileSink *file = sink;
+    size_t start = 0;
+    size_t next_mark = 0;
+    for (int64_t left = output->rows; left > 0;) {
+        if (file->room == 0 && !(end_part(file, error) && begin_part(file, error)))
+            return false;
+        int64_t count = left < file->room ? left : file->room;
+        size_t end = output->bytes.length;
+        for (int64_t row = 0; count < left && row < count; row++)
+            end = etl_next_row(output, &next_mark).end;
+        if (!put(file, (EtlText){output->bytes.data + start, end - start}, error))
+            return false;
+        start = end;
+        left -= count;
+        file->room -= count;
+    }
+    return true;
 }
 
 bool etl_file_sink_prepare(void *sink, EtlError *error)
 {
-    return write_header(sink, error) && etl_target_prepare(&((FileSink *)sink)->target, error);
+    return end_part(sink, error);
 }
 
+/* An earlier run may have left more parts than this one makes. */
 bool etl_file_sink_commit(void *sink, EtlError *error)
 {
-    return etl_target_commit(&((FileSink *)sink)->target, error);
+    FileSink *file = sink;
+    size_t count = ETL_ITEM_COUNT(file->parts, EtlTarget *);
+    for (size_t part = 0; part < count; part++)
+        if (!etl_target_commit(ETL_ITEMS(file->parts, EtlTarget *)[part], error))
+            return false;
+    if (!is_split(file))
+        return true;
+    char path[PATH_MAX];
+    do
+        name_part(file, count++, path);
+    while (unlink(path) == 0);
+    return errno == ENOENT || etl_error_system(error, path, "remove this part of an earlier run");
 }
 
 void etl_file_sink_close(void *sink)
 {
     FileSink *file = sink;
-    etl_target_close(&file->target);
+    if (file->writer)
+        file->writer->close(file->writer);
+    for (size_t part = 0; part < ETL_ITEM_COUNT(file->parts, EtlTarget *); part++) {
+        etl_target_close(ETL_ITEMS(file->parts, EtlTarget *)[part]);
+        free(ETL_ITEMS(file->parts, EtlTarget *)[part]);
+    }
+    etl_buffer_free(&file->parts);
     etl_buffer_free(&file->header);
     free(file);
 }

@@ -4,10 +4,12 @@
 
 #include "runtime/exec/connector.h"
 
-/* `header` is what starts each file. `column_room` is the most that a short value takes, with its
- * separator. */
-void *etl_file_sink_open(const EtlOpening *opening, EtlText header, size_t column_room,
-                         EtlError *error);
+/* Adds a column's name to the header line. False, with the context's failure set, if it cannot. */
+typedef bool EtlAddName(EtlContext *context, EtlOutput *header, const EtlOpening *opening,
+                        int32_t column);
+
+/* `add_name` is NULL for files with no header. */
+void *etl_file_sink_open(const EtlOpening *opening, EtlAddName *add_name, EtlError *error);
 
 const char *etl_file_sink_place(const void *sink);
 size_t etl_file_sink_row_room(const void *sink);

@@ -155,11 +155,7 @@ static const char *find_record(const Settings *settings, const EtlTextBlock *blo
                         (etl_end(*line) < etl_end(rest) || etl_valid_length(*line) == line->length);
         return is_whole || block->is_last ? etl_end(*line) : NULL;
     }
-    const char *next = etl_after_line(rest);
-    if (next)
-        *line = etl_span(rest.data,
-                         next - 1 - (next[-1] == '\n' && next - 1 > rest.data && next[-2] == '\r'));
-    return next;
+    return etl_take_line(rest, line);
 }
 
 /* Editors add a line end even to a file that has no others. */
@@ -189,7 +185,8 @@ static bool rewrite_records(const Settings *settings, EtlTextBlock *block, EtlPi
     size_t room = field_room(settings);
     EtlText rest = block->text;
     EtlText line;
-    for (const char *next; rest.length > 0 && (next = find_record(settings, block, rest, &line));
+    for (const char *next; etl_skip_filtered(block, piece, &rest) &&
+                           (next = find_record(settings, block, rest, &line));
          rest = etl_span(next, etl_end(rest))) {
         if (is_blank(settings, line) || is_last_line_end(block, rest))
             piece->skipped += line.length == 0 || *line.data == ' ';
@@ -276,10 +273,17 @@ static void *open_fixed(const EtlOpening *opening, EtlError *error)
 {
     static const EtlTextFormat format = {begin_fixed, index_fixed, free_settings};
     Settings *settings = make_settings(opening);
+    for (int32_t index = 0; settings && index < settings->source->column_count; index++) {
+        const EtlColumn *column = &settings->source->columns[index];
+        if (column->first == 0 && !column->is_generated)
+            etl_error(error, "the column %s needs a position in a fixed-width file", column->name);
+    }
     if (settings && settings->record_length > 0 && settings->record_length < settings->width) {
         etl_error(error, "%s: record_length is %" PRId64 ", but a column ends at %" PRId64,
                   opening->options[ETL_OPTION_PATH].text.data, settings->record_length,
                   settings->width);
+    }
+    if (settings && error->is_set) {
         free_settings(settings);
         return NULL;
     }

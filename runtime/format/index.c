@@ -1,7 +1,40 @@
 #include "runtime/format/index.h"
 
+#include "stdlib/regex.h"
+#include "stdlib/unicode.h"
+
 #include <stdarg.h>
 #include <stdio.h>
+
+static bool has_filter(const EtlTextBlock *block)
+{
+    return !block->options[ETL_OPTION_SKIP_MATCHING].is_null ||
+           !block->options[ETL_OPTION_STOP_AT].is_null;
+}
+
+static bool matches(EtlTextBlock *block, EtlPiece *piece, EtlOption option, EtlText line)
+{
+    const EtlValue *pattern = &block->options[option];
+    bool is_match = false;
+    if (!pattern->is_null &&
+        etl_regexp_like(&block->context, &line, &pattern->text, &is_match) != ETL_OK)
+        etl_error(&piece->error, "%s: a line filter gave up on a line", block->file->name);
+    return is_match;
+}
+
+/* A line that is not UTF-8 is left to be reported. */
+bool etl_skip_filtered(EtlTextBlock *block, EtlPiece *piece, EtlText *rest)
+{
+    EtlText line;
+    for (const char *next; has_filter(block) && (next = etl_take_line(*rest, &line)) &&
+                           (etl_is_ascii(line) || etl_valid_length(line) == line.length);
+         *rest = etl_span(next, etl_end(*rest))) {
+        block->stops_file = matches(block, piece, ETL_OPTION_STOP_AT, line);
+        if (block->stops_file || !matches(block, piece, ETL_OPTION_SKIP_MATCHING, line))
+            break;
+    }
+    return rest->length > 0 && !block->stops_file;
+}
 
 static bool all_end_alike(const EtlFields *fields, size_t records, char last, bool is_crlf)
 {
@@ -25,7 +58,8 @@ bool etl_index_in_place(EtlTextBlock *block, EtlPiece *piece, char separator, ch
                         size_t *field_count)
 {
     block->bounds.length = 0;
-    if (!etl_buffer_reserve(&block->bounds,
+    if (has_filter(block) ||
+        !etl_buffer_reserve(&block->bounds,
                             (block->text.length + ETL_SCAN_STEP + 1) * sizeof(int32_t)))
         return false;
     int32_t *bounds = ETL_ITEMS(block->bounds, int32_t);

@@ -55,6 +55,14 @@ ETL_LOCAL void etl_rewrite_field(EtlRewrite *rewrite, char *start, bool is_text)
     *rewrite->cursor++ = '\0';
 }
 
+/* Adds a field as it stands. */
+ETL_LOCAL void etl_rewrite_text(EtlRewrite *rewrite, EtlText text, bool is_text)
+{
+    char *start = rewrite->cursor;
+    rewrite->cursor = etl_copy(start, text);
+    etl_rewrite_field(rewrite, start, is_text);
+}
+
 /* One of the record's fields, once it has been ended. */
 EtlText etl_rewritten_field(const EtlRewrite *rewrite, size_t field);
 
@@ -64,5 +72,9 @@ bool etl_rewrite_end(EtlTextBlock *block, EtlPiece *piece, EtlRewrite *rewrite, 
 /* Marks the record that is about to be ended as one that no code may read. */
 __attribute__((format(printf, 2, 3))) bool etl_rewrite_flaw(EtlPiece *piece, const char *format,
                                                             ...);
+
+/* Moves `rest`, which starts a record, past the lines that `skip_matching` drops. False if no
+ * record is left: the text has run out, or `stop_at` has ended the file. */
+bool etl_skip_filtered(EtlTextBlock *block, EtlPiece *piece, EtlText *rest);
 
 #endif

@@ -15,4 +15,14 @@ enum { ETL_VALUE_ROOM = 64 };
 EtlStatus etl_output_extend(EtlContext *context, EtlOutput *output, char *cursor, size_t size,
                             char **result);
 
+typedef struct {
+    size_t end; /* among the output's bytes */
+    EtlText path;
+} EtlRowMark;
+
+/* Notes that a row ends with the output's last byte. False if memory runs out. */
+bool etl_mark_row(EtlOutput *output, EtlText path);
+/* Reads the mark at `*next_mark`, which starts at 0, and moves that. */
+EtlRowMark etl_next_row(const EtlOutput *output, size_t *next_mark);
+
 #endif

@@ -7,7 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-enum { CODES = 0x110000 };
+enum { CODES = 0x110000, LACKING = UINT8_MAX };
 
 struct EtlRuler {
     bool counts_characters;
@@ -28,8 +28,8 @@ static uint8_t measure(EtlRuler *ruler, EtlText character)
         char *to = encoded;
         size_t left = character.length;
         size_t room = sizeof encoded;
-        iconv(ruler->encoder, &from, &left, &to, &room);
-        width = (size_t)(to - encoded);
+        width =
+            iconv(ruler->encoder, &from, &left, &to, &room) == 0 ? (size_t)(to - encoded) : LACKING;
     }
     pthread_mutex_unlock(&ruler->lock);
     return width > 0 ? (uint8_t)width : 1;
@@ -83,8 +83,23 @@ size_t etl_ruler_advance(EtlRuler *ruler, EtlText text, int64_t *width)
     for (at = 0; *width > 0 && at < text.length;) {
         EtlText character = {text.data + at,
                              etl_smaller(etl_character_size(text.data[at]), text.length - at)};
-        *width -= width_of(ruler, character);
+        int64_t taken = width_of(ruler, character);
+        *width -= taken == LACKING ? 1 : taken;
         at += character.length;
     }
     return at;
+}
+
+int64_t etl_ruler_measure(EtlRuler *ruler, EtlText text)
+{
+    int64_t total = 0;
+    for (size_t at = 0; at < text.length;) {
+        EtlText character = {text.data + at, etl_character_size(text.data[at])};
+        int64_t width = width_of(ruler, character);
+        if (width == LACKING)
+            return -1;
+        total += width;
+        at += character.length;
+    }
+    return total;
 }

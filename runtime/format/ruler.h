@@ -15,4 +15,7 @@ void etl_ruler_free(EtlRuler *ruler);
  * the text ran out, or less if the last character reached past it. Returns the bytes moved over. */
 size_t etl_ruler_advance(EtlRuler *ruler, EtlText text, int64_t *width);
 
+/* The width of all of padded text, or -1 if the encoding lacks one of its characters. */
+int64_t etl_ruler_measure(EtlRuler *ruler, EtlText text);
+
 #endif

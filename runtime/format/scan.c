@@ -210,3 +210,22 @@ int64_t etl_count_line_ends(EtlText text)
     }
     return count;
 }
+
+const char *etl_take_line(EtlText text, EtlText *line)
+{
+    for (size_t at = 0; at < text.length; at += ETL_LANES) {
+        uint32_t ends =
+            etl_line_end_bits(etl_load(text.data + at)) & etl_live_bits(text.length - at);
+        if (ends) {
+            const char *end = text.data + at + __builtin_ctz(ends);
+            *line = etl_span(text.data, end);
+            return end + 1 + (*end == '\r' && end + 1 < etl_end(text) && end[1] == '\n');
+        }
+    }
+    return NULL;
+}
+
+const char *etl_after_line(EtlText text)
+{
+    return etl_take_line(text, &(EtlText){0});
+}

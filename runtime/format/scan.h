@@ -42,4 +42,9 @@ bool etl_is_utf8(const char *data, size_t length);
 /* Counts each LF, CRLF or CR in padded text. */
 int64_t etl_count_line_ends(EtlText text);
 
+/* Just past the first LF, CRLF or CR in padded text, or NULL. */
+const char *etl_after_line(EtlText text);
+/* The same, and also gives the line without its end. */
+const char *etl_take_line(EtlText text, EtlText *line);
+
 #endif

@@ -2,26 +2,13 @@
 
 #include "runtime/format/scan.h"
 #include "runtime/io/decode.h"
+#include "runtime/io/inputs.h"
 #include "stdlib/inline.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
 
 enum { HEAD_SIZE = 32 << 10 };
-
-const char *etl_after_line(EtlText text)
-{
-    for (size_t at = 0; at < text.length; at += ETL_LANES) {
-        EtlVector vector = etl_load(text.data + at);
-        uint32_t ends =
-            etl_bits((vector == '\n') | (vector == '\r')) & etl_live_bits(text.length - at);
-        if (ends) {
-            const char *end = text.data + at + __builtin_ctz(ends) + 1;
-            return end + (end[-1] == '\r' && end < etl_end(text) && *end == '\n');
-        }
-    }
-    return NULL;
-}
 
 size_t etl_whole_lines(const EtlTextFile *file, EtlText text)
 {
@@ -41,7 +28,8 @@ bool etl_fail_encoding(const EtlTextFile *file, int64_t line, EtlError *error)
                      "%s:%" PRId64
                      ": the line has bytes that are not %s; name the file's encoding, "
                      "as in encoding: 'windows-1252'",
-                     file->name, line, file->encoding ? file->encoding : "UTF-8");
+                     file->name, etl_report_line(&file->report, line),
+                     file->encoding ? file->encoding : "UTF-8");
 }
 
 bool etl_fail_record_limit(const EtlTextFile *file, int64_t line, EtlError *error)
@@ -49,7 +37,7 @@ bool etl_fail_record_limit(const EtlTextFile *file, int64_t line, EtlError *erro
     return etl_error(error,
                      "%s:%" PRId64 ": the record is longer than the limit of %d MiB; a quote may "
                      "have been left open",
-                     file->name, line, ETL_RECORD_LIMIT_MIB);
+                     file->name, etl_report_line(&file->report, line), ETL_RECORD_LIMIT_MIB);
 }
 
 /* Reads towards `size` pending bytes; from a pipe, until it pauses. */
@@ -151,6 +139,39 @@ static bool begin_format(EtlTextFile *file, const EtlOpening *opening, EtlBegin 
     }
 }
 
+/* The header has been read as it stands; what follows may be in pages, wrapped, or end in a footer.
+ */
+static bool begin_records(EtlTextFile *file, const EtlOpening *opening, EtlBegin *begin,
+                          void *settings, EtlError *error)
+{
+    const EtlValue *options = opening->options;
+    int64_t top = file->next_line;
+    if (!begin_format(file, opening, begin, settings, error))
+        return false;
+    EtlReport report = {.footer = etl_option_number(options, ETL_OPTION_FOOTER_LINES),
+                        .wrapped = etl_option_number(options, ETL_OPTION_WRAPPED),
+                        .page_lines = etl_option_number(options, ETL_OPTION_PAGE_LINES),
+                        .page_header = etl_option_number(options, ETL_OPTION_PAGE_HEADER),
+                        .page_footer = etl_option_number(options, ETL_OPTION_PAGE_FOOTER),
+                        .first_line = file->next_line};
+    report.passed =
+        file->next_line - top < report.page_header ? file->next_line - top : report.page_header;
+    if (report.page_lines == 0 && report.page_header + report.page_footer > 0)
+        return etl_error(error, "%s: page_header and page_footer need page_lines", file->name);
+    if (report.footer + report.wrapped + report.page_lines == 0)
+        return true;
+    if (file->record_length > 0)
+        return etl_error(error,
+                         "%s: footer, wrapped and page_lines count lines, which a file with a "
+                         "record_length lacks",
+                         file->name);
+    file->report = report;
+    file->reader = etl_open_report(file->reader, etl_buffer_text(&file->pending), &report, error);
+    file->pending.length = 0;
+    file->is_drained = false;
+    return file->reader != NULL;
+}
+
 EtlTextFile *etl_text_file_open(EtlReader *reader, const EtlOpening *opening, EtlBegin *begin,
                                 void *settings, EtlError *error)
 {
@@ -167,7 +188,7 @@ EtlTextFile *etl_text_file_open(EtlReader *reader, const EtlOpening *opening, Et
     file->newline = ETL_OPTION_TEXT(opening->options, ETL_OPTION_NEWLINE, "");
     if (settle_encoding(file, opening, error) &&
         skip_lines(file, etl_option_number(opening->options, ETL_OPTION_SKIP), opening, error) &&
-        begin_format(file, opening, begin, settings, error))
+        begin_records(file, opening, begin, settings, error))
         return file;
     etl_text_file_free(file);
     return NULL;
@@ -181,4 +202,20 @@ void etl_text_file_free(EtlTextFile *file)
     etl_buffer_free(&file->tail);
     free(file->layout);
     free(file);
+}
+
+bool etl_begin_first_file(const EtlValue *options, EtlBegin *begin, void *settings, EtlError *error)
+{
+    static const atomic_bool never = false;
+    EtlInputs inputs;
+    EtlReader *reader =
+        etl_inputs_open(&inputs, options, error) ? etl_inputs_next(&inputs, error) : NULL;
+    EtlTextFile *file =
+        reader ? etl_text_file_open(reader, &(EtlOpening){.options = options, .stop = &never},
+                                    begin, settings, error)
+               : NULL;
+    if (file)
+        etl_text_file_free(file);
+    etl_inputs_close(&inputs);
+    return !error->is_set;
 }

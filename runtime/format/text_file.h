@@ -3,7 +3,7 @@
 #define ETL_FORMAT_TEXT_FILE_H
 
 #include "runtime/exec/connector.h"
-#include "runtime/io/reader.h"
+#include "runtime/format/report.h"
 
 typedef struct {
     char *name; /* padded */
@@ -13,7 +13,8 @@ typedef struct {
     EtlBuffer pending;    /* read, but not yet in a block */
     bool is_drained;
     int64_t next_offset; /* of `pending`, in a file that threads share */
-    int64_t next_line;
+    int64_t next_line;   /* as `reader` gives them; `report` has the file's own numbers */
+    EtlReport report;
     /* The format sets these when it begins. */
     void *layout;         /* one allocation, freed with the file */
     EtlText newline;      /* the only line end; empty for any of LF, CRLF and CR */
@@ -42,8 +43,9 @@ EtlTextFile *etl_text_file_open(EtlReader *reader, const EtlOpening *opening, Et
                                 void *settings, EtlError *error);
 void etl_text_file_free(EtlTextFile *file);
 
-/* Just past the first LF, CRLF or CR in padded text, or NULL. */
-const char *etl_after_line(EtlText text);
+/* For the compiler: lets a format begin the first file of a source. */
+bool etl_begin_first_file(const EtlValue *options, EtlBegin *begin, void *settings,
+                          EtlError *error);
 
 /* The bytes of `text` up to its last line end, leaving out a CR that an LF may yet follow. */
 size_t etl_whole_lines(const EtlTextFile *file, EtlText text);

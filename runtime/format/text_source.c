@@ -1,5 +1,7 @@
 #include "runtime/format/text_source.h"
 
+#include "runtime/io/inputs.h"
+#include "stdlib/context.h"
 #include "stdlib/unicode.h"
 
 #include <stdlib.h>
@@ -17,9 +19,9 @@ typedef struct {
     EtlOpening opening;
     const EtlTextFormat *format;
     void *settings;
-    EtlText paths; /* those not yet opened */
+    EtlInputs inputs;
     EtlTextFile *file;
-    bool has_failed;
+    bool has_ended;
     bool is_file_new;
     EtlBitPlaces places;
 } Source;
@@ -48,12 +50,12 @@ void *etl_text_source_open(const EtlOpening *opening, const EtlTextFormat *forma
         etl_error_memory(error);
         return NULL;
     }
-    *source = (Source){.opening = *opening,
-                       .format = format,
-                       .settings = settings,
-                       .paths = opening->options[ETL_OPTION_PATH].text};
+    *source = (Source){.opening = *opening, .format = format, .settings = settings};
     etl_bit_places_fill(&source->places);
-    return source;
+    if (etl_inputs_open(&source->inputs, opening->options, error))
+        return source;
+    etl_text_source_close(source);
+    return NULL;
 }
 
 static void release(EtlTextFile **file)
@@ -63,11 +65,10 @@ static void release(EtlTextFile **file)
     *file = NULL;
 }
 
+/* False after the last file, or after an error. */
 static bool open_next_file(Source *source, EtlError *error)
 {
-    const char *path = source->paths.data;
-    source->paths = etl_span(path + strlen(path) + 1, etl_end(source->paths));
-    EtlReader *reader = etl_open_file(path, error);
+    EtlReader *reader = etl_inputs_next(&source->inputs, error);
     source->file = reader ? etl_text_file_open(reader, &source->opening, source->format->begin,
                                                source->settings, error)
                           : NULL;
@@ -122,7 +123,9 @@ static bool claim_text(Source *source, Piece *own, EtlError *error)
     file->users++;
     own->is_first = source->is_file_new;
     source->is_file_new = false;
-    own->bytes.length = 0;
+    etl_buffer_clear(&own->bytes);
+    etl_buffer_clear(&own->block.rewritten);
+    etl_buffer_clear(&own->block.bounds);
     own->block.text = (EtlText){0};
     if (file->reader->descriptor >= 0)
         claim_shared(file, own);
@@ -136,17 +139,18 @@ static bool claim_text(Source *source, Piece *own, EtlError *error)
 bool etl_text_source_claim(void *source, EtlPiece *piece)
 {
     Source *text = source;
-    if (text->has_failed || (!text->file && text->paths.length == 0))
+    if (text->has_ended)
         return false;
     Piece *own = piece->state = piece->state ? piece->state : calloc(1, sizeof *own);
     if (own) {
         release(&own->block.file);
         own->block.places = &text->places;
         own->block.kernels = text->opening.kernels;
+        own->block.options = text->opening.options;
     }
-    text->has_failed =
+    text->has_ended =
         !(own ? claim_text(text, own, &piece->error) : etl_error_memory(&piece->error));
-    return true;
+    return !text->has_ended || piece->error.is_set;
 }
 
 /* How far a cut moves. Both of its blocks look at the same bytes, so they agree. */
@@ -223,25 +227,28 @@ static void index_text(const Source *source, EtlTextBlock *block, EtlPiece *piec
     }
     piece->fields.data = block->spans.length > 0 ? block->rewritten.data : block->text.data;
     piece->fields.bounds = ETL_ITEMS(block->bounds, int32_t);
+    piece->fields.is_decoded = block->file->encoding != NULL;
 }
 
 /* Where bytes are not UTF-8, indexes only the records before them. */
 static void index_block(const Source *source, Piece *own, EtlPiece *piece)
 {
-    EtlTextBlock block = own->block;
-    if (block.is_last)
-        close_last_line(&block);
-    index_text(source, &block, piece);
-    own->is_misencoded = !piece->fields.is_ascii && block.consumed > 0 &&
-                         !source->opening.kernels->is_utf8(block.text.data, block.consumed);
+    EtlTextBlock *block = &own->block;
+    EtlText whole = block->text;
+    bool is_last = block->is_last;
+    if (is_last)
+        close_last_line(block);
+    index_text(source, block, piece);
+    bool is_checked = !source->opening.endpoint->has_raw_fields || block->file->encoding;
+    own->is_misencoded = is_checked && !piece->fields.is_ascii && block->consumed > 0 &&
+                         !source->opening.kernels->is_utf8(block->text.data, block->consumed);
     if (own->is_misencoded) {
-        block.text.length = etl_valid_length(block.text);
-        block.is_last = false;
-        index_text(source, &block, piece);
+        block->text.length = etl_valid_length(block->text);
+        block->is_last = false;
+        index_text(source, block, piece);
     }
-    block.text = own->block.text;
-    block.is_last = own->block.is_last;
-    own->block = block;
+    block->text = whole;
+    block->is_last = is_last;
 }
 
 void etl_text_source_load(void *source, EtlPiece *piece)
@@ -282,7 +289,7 @@ static bool join_tail(const Source *source, Piece *own, EtlPiece *piece)
 static bool keep_tail(Piece *own)
 {
     EtlTextBlock *block = &own->block;
-    if (block->consumed >= block->text.length)
+    if (block->consumed >= block->text.length || block->stops_file)
         return true;
     block->file->tail_indexed = block->text.length - block->consumed;
     return etl_buffer_add(&block->file->tail, block->text.data + block->consumed,
@@ -339,8 +346,17 @@ EtlOrigin etl_text_source_locate(void *source, EtlPiece *piece, int64_t record)
                     block->text.data[span.end - 1] == '\r';
     }
     return (EtlOrigin){{block->file->name, strlen(block->file->name)},
-                       own->first_line + lines_before(own, span.start, record),
+                       etl_report_line(&block->file->report,
+                                       own->first_line + lines_before(own, span.start, record)),
                        {block->text.data + span.start, span.end - span.start}};
+}
+
+void etl_text_block_free(EtlTextBlock *block)
+{
+    etl_buffer_free(&block->bounds);
+    etl_buffer_free(&block->rewritten);
+    etl_buffer_free(&block->spans);
+    etl_context_free(&block->context);
 }
 
 void etl_text_source_free_piece(EtlPiece *piece)
@@ -350,9 +366,7 @@ void etl_text_source_free_piece(EtlPiece *piece)
         return;
     release(&own->block.file);
     etl_buffer_free(&own->bytes);
-    etl_buffer_free(&own->block.bounds);
-    etl_buffer_free(&own->block.rewritten);
-    etl_buffer_free(&own->block.spans);
+    etl_text_block_free(&own->block);
     free(own);
 }
 
@@ -360,6 +374,7 @@ void etl_text_source_close(void *source)
 {
     Source *text = source;
     release(&text->file);
+    etl_inputs_close(&text->inputs);
     text->format->free_settings(text->settings);
     free(text);
 }

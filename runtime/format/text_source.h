@@ -5,6 +5,7 @@
 #ifndef ETL_FORMAT_TEXT_SOURCE_H
 #define ETL_FORMAT_TEXT_SOURCE_H
 
+#include "runtime/abi/context.h"
 #include "runtime/format/scan.h"
 #include "runtime/format/text_file.h"
 
@@ -28,7 +29,11 @@ typedef struct {
     bool is_intricate;   /* as in EtlScan */
     const EtlBitPlaces *places;
     const EtlKernels *kernels;
+    const EtlValue *options;
+    EtlContext context; /* for the line filters */
 } EtlTextBlock;
+
+void etl_text_block_free(EtlTextBlock *block);
 
 typedef struct {
     EtlBegin *begin;

@@ -14,6 +14,14 @@ bool etl_buffer_grow(EtlBuffer *buffer, size_t more)
     return true;
 }
 
+void etl_buffer_clear(EtlBuffer *buffer)
+{
+    enum { KEPT_CAPACITY = 8 << 20 };
+    if (buffer->capacity > KEPT_CAPACITY)
+        etl_buffer_free(buffer);
+    buffer->length = 0;
+}
+
 void etl_buffer_drop_front(EtlBuffer *buffer, size_t count)
 {
     buffer->length -= count;

@@ -37,6 +37,8 @@ static inline EtlText etl_buffer_text(const EtlBuffer *buffer)
 #define ETL_ITEMS(buffer, Type) ((Type *)(void *)(buffer).data)
 #define ETL_ITEM_COUNT(buffer, Type) ((buffer).length / sizeof(Type))
 
+/* Empties it. Memory that one very long record made it take is given back. */
+void etl_buffer_clear(EtlBuffer *buffer);
 void etl_buffer_drop_front(EtlBuffer *buffer, size_t count);
 void etl_buffer_swap(EtlBuffer *left, EtlBuffer *right);
 void etl_buffer_free(EtlBuffer *buffer);

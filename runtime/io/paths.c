@@ -25,6 +25,12 @@ bool etl_has_suffix(const char *path, const char *suffix)
            strcasecmp(path + strlen(path) - strlen(suffix), suffix) == 0;
 }
 
+bool etl_is_compressed(const char *path)
+{
+    return etl_has_suffix(path, ".gz") || etl_has_suffix(path, ".zst") ||
+           etl_has_suffix(path, ".zip");
+}
+
 static bool is_folder(const char *path)
 {
     struct stat status;

@@ -13,4 +13,6 @@ bool etl_find_files(const EtlValue *options, EtlBuffer *files, EtlError *error);
 /* Whether the path ends in `suffix`, in any case. */
 bool etl_has_suffix(const char *path, const char *suffix);
 
+bool etl_is_compressed(const char *path);
+
 #endif

@@ -7,7 +7,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/random.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -131,7 +133,8 @@ bool etl_target_open(EtlTarget *target, const char *name, bool is_private, EtlEr
 {
     int standard = standard_descriptor(name);
     *target = (EtlTarget){.name = strdup(standard == STDOUT_FILENO ? "standard output" : name),
-                          .descriptor = -1};
+                          .descriptor = -1,
+                          .lock = -1};
     if (!target->name)
         return etl_error_memory(error);
     struct stat old;
@@ -143,6 +146,34 @@ bool etl_target_open(EtlTarget *target, const char *name, bool is_private, EtlEr
     else if (!open_staged(target, exists ? &old : NULL, is_private))
         return etl_error_system(error, name, "write");
     return target->descriptor >= 0 || etl_error_system(error, target->name, "write");
+}
+
+/* Whoever held the lock may have replaced the file meanwhile. */
+static bool lock_current(EtlTarget *target, struct stat *locked)
+{
+    for (struct stat current;; close(target->lock)) {
+        target->lock = open(target->path, O_RDONLY | O_CLOEXEC);
+        if (target->lock < 0 || flock(target->lock, LOCK_EX) != 0 ||
+            fstat(target->lock, locked) != 0 || stat(target->path, &current) != 0)
+            return false;
+        if (current.st_ino == locked->st_ino)
+            return true;
+    }
+}
+
+bool etl_target_keep(EtlTarget *target, EtlError *error)
+{
+    target->appends = true;
+    struct stat old;
+    if (!target->replaces)
+        return true;
+    if (!lock_current(target, &old))
+        return etl_error_system(error, target->name, "read");
+    for (off_t copied = 0; copied < old.st_size; target->kept = copied)
+        if (sendfile(target->descriptor, target->lock, &copied, (size_t)(old.st_size - copied)) <=
+            0)
+            return etl_error_system(error, target->name, "copy");
+    return true;
 }
 
 bool etl_write_all(int descriptor, EtlText bytes)
@@ -203,9 +234,10 @@ static bool give_name(EtlTarget *target)
     if (!target->temporary) {
         if (link_as(target->descriptor, target->path))
             return true;
-        /* A link cannot replace a file; a rename can. */
-        if (errno != EEXIST || !choose_temporary(target) ||
-            !link_as(target->descriptor, target->temporary))
+        /* A link cannot replace a file; a rename can. But one that appeared during an append holds
+         * another run's rows. */
+        if (errno != EEXIST || (target->appends && !target->replaces) ||
+            !choose_temporary(target) || !link_as(target->descriptor, target->temporary))
             return false;
     }
     if (rename(target->temporary, target->path) != 0)
@@ -224,6 +256,8 @@ void etl_target_close(EtlTarget *target)
 {
     if (target->name && target->descriptor >= 0)
         close(target->descriptor);
+    if (target->name && target->lock >= 0)
+        close(target->lock);
     if (target->temporary)
         unlink(target->temporary);
     free(target->temporary);

@@ -12,10 +12,16 @@ typedef struct {
     char *temporary; /* the name that it has before the commit, if any */
     int descriptor;
     bool replaces;
+    bool appends;
+    int lock;     /* the old file, while it is being appended to */
+    int64_t kept; /* its bytes */
 } EtlTarget;
 
 /* Whether or not it succeeds, the target must be closed. */
 bool etl_target_open(EtlTarget *target, const char *name, bool is_private, EtlError *error);
+/* Starts the file as a copy of the one that it replaces, which is locked against other appenders
+ * until the target is closed. */
+bool etl_target_keep(EtlTarget *target, EtlError *error);
 bool etl_target_write(EtlTarget *target, EtlText bytes, EtlError *error);
 /* Does all that can fail for lack of space, short of giving the file its name. */
 bool etl_target_prepare(EtlTarget *target, EtlError *error);

@@ -1,0 +1,79 @@
+/* What a file source or sink is given first: a path, a list of them, a path for each row, or a
+ * command. */
+#include "compiler/check/checker.h"
+
+static IrExpr *check_text(Checker *checker, const Expr *expr)
+{
+    return convert(checker, check_expr(checker, expr), TYPE(TEXT), CONVERT_IMPLICITLY);
+}
+
+/* Each item's check ends it in a NUL, which is all that a list is. */
+static void set_list(Checker *checker, const IrEndpoint *endpoint, Options *options,
+                     EtlOption option, const Expr *list)
+{
+    FlowState *flow = checker->flow;
+    checker->flow = NULL;
+    IrExprList items = {0};
+    LIST_EACH (item, list->operands)
+        LIST_PUSH(checker->arena, items,
+                  CALL(option == ETL_OPTION_PATH ? "_path" : "_argument", (*item)->span,
+                       check_text(checker, *item)));
+    checker->flow = flow;
+    IrExpr *joined = items.count > 0 ? call_library(checker, "concat", list->span, items)
+                                     : refuse(checker, list->span, "the list is empty");
+    options->values[option] =
+        assign_variable(checker, endpoint->plan.options + (int32_t)option, "", joined);
+}
+
+/* The leading parts of a concat that are the same in every row. */
+static IrExpr *constant_prefix(Checker *checker, const Expr *path)
+{
+    IrExpr *prefix = make_text(checker, path->span, "");
+    for (size_t index = 0;
+         path->kind == EXPR_CALL && name_is(path->name, "concat") && index < path->operands.count;
+         index++) {
+        IrExpr *part = check_expr(checker, path->operands.items[index]);
+        if (!ir_is_invariant(part))
+            break;
+        prefix = CALL("concat", path->span, prefix, part);
+    }
+    return prefix;
+}
+
+static void set_sink_path(Checker *checker, IrEndpoint *sink, Options *options, const Expr *expr)
+{
+    Span span = expr->span;
+    IrExpr *path = check_text(checker, expr);
+    if (ir_is_invariant(path)) {
+        set_option(checker, sink, options, ETL_OPTION_PATH, path);
+        return;
+    }
+    path =
+        CALL("_required", span, CALL("_path_within", span, path, constant_prefix(checker, expr)));
+    IrColumn *column = add_column(checker, "path", path);
+    column->definition->is_value = false;
+    options->row_path = make_column(checker, span, column);
+    sink->plan.is_partitioned = true;
+}
+
+void check_path(Checker *checker, IrEndpoint *endpoint, Options *options, const Expr *expr)
+{
+    bool is_sink = (ETL_INTO_FILE & 1U << endpoint->connector) != 0;
+    bool is_command = expr->kind == EXPR_CALL && name_is(expr->name, "command");
+    if (is_command && ETL_INTO_TEXT & 1U << endpoint->connector) {
+        if (expr->operands.count == 1 && expr->operands.items[0]->kind == EXPR_LIST)
+            set_list(checker, endpoint, options, ETL_OPTION_COMMAND, expr->operands.items[0]);
+        else
+            refuse(checker, expr->span,
+                   "expected a program and its arguments, as in command(['sort', '-r'])");
+        set_option(checker, endpoint, options, ETL_OPTION_PATH,
+                   make_text(checker, expr->span, "command"));
+    } else if (is_sink) {
+        set_sink_path(checker, endpoint, options, expr);
+    } else {
+        Expr *only = (Expr *)expr;
+        set_list(checker, endpoint, options, ETL_OPTION_PATH,
+                 expr->kind == EXPR_LIST ? expr
+                                         : &(Expr){.span = expr->span, .operands = {&only, 1}});
+    }
+}

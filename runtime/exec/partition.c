@@ -1,0 +1,162 @@
+/* A sink whose path depends on the row: one sink of the endpoint's own type for each path. */
+#include "runtime/exec/connector.h"
+#include "runtime/format/output.h"
+
+#include <search.h>
+#include <stdlib.h>
+
+enum { FLUSH_SIZE = 16 << 10 };
+
+typedef struct Partition {
+    EtlText path;
+    struct Partition *next;
+    void *sink;
+    EtlOutput pending;
+    EtlValue options[ETL_OPTION_COUNT];
+    char spelling[];
+} Partition;
+
+typedef struct {
+    EtlOpening opening;
+    const EtlSinkType *type;
+    size_t row_room;
+    void *tree;
+    Partition *newest;
+} Partitions;
+
+static int compare_paths(const void *left, const void *right)
+{
+    const EtlText *one = left;
+    const EtlText *other = right;
+    if (one->length != other->length)
+        return one->length < other->length ? -1 : 1;
+    return memcmp(one->data, other->data, one->length);
+}
+
+static Partition *add_partition(Partitions *all, EtlText path, EtlError *error)
+{
+    Partition *partition = calloc(1, sizeof *partition + path.length + ETL_PADDING);
+    if (!partition) {
+        etl_error_memory(error);
+        return NULL;
+    }
+    partition->next = all->newest;
+    all->newest = partition;
+    partition->path = (EtlText){memcpy(partition->spelling, path.data, path.length), path.length};
+    memcpy(partition->options, all->opening.options, sizeof partition->options);
+    partition->options[ETL_OPTION_PATH] =
+        (EtlValue){.text = {partition->spelling, path.length + 1}};
+    EtlOpening opening = all->opening;
+    opening.options = partition->options;
+    partition->sink = all->type->open(&opening, error);
+    return partition->sink &&
+                   (tsearch(partition, &all->tree, compare_paths) || etl_error_memory(error))
+               ? partition
+               : NULL;
+}
+
+static bool flush(const Partitions *all, Partition *partition, EtlError *error)
+{
+    EtlOutput *pending = &partition->pending;
+    bool is_written = pending->rows == 0 || all->type->write(partition->sink, pending, error);
+    pending->bytes.length = pending->marks.length = 0;
+    pending->rows = 0;
+    return is_written;
+}
+
+static bool write_partitions(void *sink, const EtlOutput *output, EtlError *error)
+{
+    Partitions *all = sink;
+    size_t start = 0;
+    for (size_t next_mark = 0; next_mark < output->marks.length;) {
+        EtlRowMark row = etl_next_row(output, &next_mark);
+        Partition *const *known = (Partition *const *)tfind(&row.path, &all->tree, compare_paths);
+        Partition *partition = known ? *known : add_partition(all, row.path, error);
+        if (!partition)
+            return false;
+        EtlOutput *pending = &partition->pending;
+        if (!etl_buffer_add(&pending->bytes, output->bytes.data + start, row.end - start) ||
+            !etl_mark_row(pending, (EtlText){"", 0}))
+            return etl_error_memory(error);
+        pending->rows++;
+        if (pending->bytes.length >= FLUSH_SIZE && !flush(all, partition, error))
+            return false;
+        start = row.end;
+    }
+    return true;
+}
+
+static bool prepare_partitions(void *sink, EtlError *error)
+{
+    Partitions *all = sink;
+    for (Partition *partition = all->newest; partition; partition = partition->next)
+        if (!flush(all, partition, error) || !all->type->prepare(partition->sink, error))
+            return false;
+    return true;
+}
+
+static bool commit_partitions(void *sink, EtlError *error)
+{
+    Partitions *all = sink;
+    for (Partition *partition = all->newest; partition; partition = partition->next)
+        if (!all->type->commit(partition->sink, error))
+            return false;
+    return true;
+}
+
+static void keep_node(void *node)
+{
+    (void)node;
+}
+
+static void close_partitions(void *sink)
+{
+    Partitions *all = sink;
+    tdestroy(all->tree, keep_node);
+    for (Partition *partition; (partition = all->newest);) {
+        all->newest = partition->next;
+        if (partition->sink)
+            all->type->close(partition->sink);
+        etl_buffer_free(&partition->pending.bytes);
+        etl_buffer_free(&partition->pending.marks);
+        free(partition);
+    }
+    free(all);
+}
+
+/* A trial sink that writes nowhere checks the options, and tells the room that a row needs. */
+static void *open_partitions(const EtlOpening *opening, EtlError *error)
+{
+    static const char nowhere[ETL_PADDING] = "/dev/null";
+    EtlValue options[ETL_OPTION_COUNT];
+    memcpy(options, opening->options, sizeof options);
+    options[ETL_OPTION_PATH] = (EtlValue){.text = {nowhere, strlen(nowhere) + 1}};
+    options[ETL_OPTION_APPEND].is_null = options[ETL_OPTION_SPLIT_EVERY].is_null = true;
+    const EtlSinkType *type = opening->endpoint->type;
+    void *trial = type->open(
+        &(EtlOpening){opening->endpoint, options, opening->kernels, opening->stop}, error);
+    if (!trial)
+        return NULL;
+    Partitions *all = malloc(sizeof *all);
+    if (all)
+        *all = (Partitions){.opening = *opening, .type = type, .row_room = type->row_room(trial)};
+    else
+        etl_error_memory(error);
+    type->close(trial);
+    return all;
+}
+
+static const char *place_of_partitions(const void *sink)
+{
+    (void)sink;
+    return NULL;
+}
+
+static size_t row_room_of_partitions(const void *sink)
+{
+    return ((const Partitions *)sink)->row_room;
+}
+
+const EtlSinkType etl_partitioned_sink = {
+    open_partitions,    place_of_partitions, row_room_of_partitions, write_partitions,
+    prepare_partitions, commit_partitions,   close_partitions};

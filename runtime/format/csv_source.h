@@ -1,9 +1,0 @@
-#ifndef ETL_FORMAT_CSV_SOURCE_H
-#define ETL_FORMAT_CSV_SOURCE_H
-
-#include "runtime/exec/connector.h"
-
-/* For the compiler: adds the names in the first file's header to `names`, each ended by a NUL. */
-bool etl_csv_column_names(const EtlValue *options, EtlBuffer *names, EtlError *error);
-
-#endif

@@ -1,0 +1,51 @@
+/* The sink of fixed-width records. Generated code spells its rows, with fixed_write.c. */
+#include "runtime/format/file_sink.h"
+#include "runtime/format/fixed_write.h"
+#include "stdlib/unicode.h"
+
+static bool put_name(EtlContext *context, EtlOutput *header, const EtlValue *options,
+                     const EtlColumn *column, int32_t passed)
+{
+    EtlText name;
+    char *cursor;
+    if (etl_keep_copy(context, column->name, strlen(column->name), &name) != ETL_OK ||
+        etl_output_extend(context, header, NULL, 0, &cursor) != ETL_OK)
+        return false;
+    bool counts_characters = etl_option_switch(options, ETL_OPTION_UNIT, false);
+    int64_t length = (int64_t)(counts_characters ? etl_character_count(name) : name.length);
+    if (!counts_characters && !options[ETL_OPTION_ENCODING].is_null &&
+        etl_encoded_length(context, &name, &options[ETL_OPTION_ENCODING].text, &length) != ETL_OK)
+        return false;
+    if (passed > 0)
+        cursor = etl_copy(cursor, ETL_OPTION_TEXT(options, ETL_OPTION_SEPARATOR, ""));
+    if (etl_fixed_put(context, header, cursor, &name, length, column->first - 1 - passed,
+                      column->last - column->first + 1, false, &cursor) != ETL_OK)
+        return false;
+    header->bytes.length = (size_t)(cursor - header->bytes.data);
+    return true;
+}
+
+static bool add_name(EtlContext *context, EtlOutput *header, const EtlOpening *opening,
+                     int32_t column)
+{
+    const EtlColumn *columns = opening->endpoint->columns;
+    return put_name(context, header, opening->options, &columns[column],
+                    column > 0 ? columns[column - 1].last : 0);
+}
+
+static void *open_fixed(const EtlOpening *opening, EtlError *error)
+{
+    const char *encoding = ETL_OPTION_TEXT(opening->options, ETL_OPTION_ENCODING, "").data;
+    if (!etl_option_switch(opening->options, ETL_OPTION_UNIT, false) &&
+        (strcasestr(encoding, "16") == encoding + strlen("UTF-") ||
+         strcasestr(encoding, "32") == encoding + strlen("UTF-"))) {
+        etl_error(error, "%s: a space is not one byte in %s; add unit: 'char'",
+                  opening->options[ETL_OPTION_PATH].text.data, encoding);
+        return NULL;
+    }
+    return etl_file_sink_open(
+        opening, etl_option_switch(opening->options, ETL_OPTION_HEADER, false) ? add_name : NULL,
+        error);
+}
+
+const EtlSinkType etl_fixed_sink = ETL_FILE_SINK(open_fixed);

@@ -1,0 +1,43 @@
+/* The tokens of a SQL dump. */
+#ifndef ETL_FORMAT_SQL_TOKENS_H
+#define ETL_FORMAT_SQL_TOKENS_H
+
+#include "stdlib/inline.h"
+
+typedef enum {
+    ETL_SQL_END, /* of the text, perhaps inside a token */
+    ETL_SQL_WORD,
+    ETL_SQL_QUOTED_NAME,
+    ETL_SQL_NUMBER,
+    ETL_SQL_STRING,
+    ETL_SQL_SYMBOL,
+} EtlSqlKind;
+
+/* What a backslash does in a string. */
+typedef enum { ETL_BACKSLASH_UNKNOWN, ETL_BACKSLASH_ESCAPES, ETL_BACKSLASH_IS_PLAIN } EtlBackslash;
+
+typedef struct {
+    EtlText rest; /* padded */
+    EtlBackslash backslash;
+    EtlSqlKind kind;
+    EtlText token;      /* a string's starts at its opening quote */
+    char prefix;        /* of a string, in small letters: e, n, x or 0 */
+    bool has_backslash; /* a string */
+    bool has_doubled_quote;
+} EtlSqlScanner;
+
+/* The byte that MySQL reads for a backslash and `letter`. */
+char etl_mysql_unescape(char letter);
+
+/* Moves to the next token, past blanks and comments. */
+void etl_sql_next(EtlSqlScanner *scanner);
+
+ETL_LOCAL bool etl_sql_is(const EtlSqlScanner *scanner, char symbol)
+{
+    return scanner->kind == ETL_SQL_SYMBOL && *scanner->token.data == symbol;
+}
+
+/* Writes what the current string stands for, which is no longer than it is. */
+char *etl_sql_put_string(char *cursor, const EtlSqlScanner *scanner);
+
+#endif

@@ -1,0 +1,195 @@
+/* A loader: compiled control files behind OBLOADER's command line. */
+#include "runtime/abi/loader.h"
+#include "runtime/exec/connector.h"
+#include "runtime/exec/run.h"
+#include "runtime/io/reader.h"
+#include "runtime/loader/data_files.h"
+#include "runtime/loader/dialect.h"
+#include "stdlib/text.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+enum { USUAL_ERROR_LIMIT = 1000 };
+
+typedef struct {
+    const EtlLoader *loader;
+    EtlFlags flags;
+    bool reads_folder;
+    int loaded_tables;
+    int status;
+} Load;
+
+static bool is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+/* The control files were compiled in, so one that has changed since would be ignored in silence. */
+static bool check_control(const Load *load, const EtlTable *table, EtlError *error)
+{
+    static const atomic_bool never = false;
+    const char *given = load->flags.values[ETL_FLAG_CONTROL_PATH];
+    if (!given)
+        return true;
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, is_folder(given) ? "%s/%s.ctrl" : "%s", given, table->name);
+    EtlReader *reader = etl_open_file(path, error);
+    if (!reader)
+        return false;
+    EtlBuffer text = {0};
+    size_t length = strlen(table->control);
+    bool is_same =
+        etl_read_up_to(reader, &text, length + ETL_PADDING, true, &never, error) == ETL_READ_END &&
+        text.length >= length &&
+        memcmp(text.data + text.length - length, table->control, length) == 0 &&
+        (text.length == length || *text.data == '\xef');
+    reader->close(reader);
+    etl_buffer_free(&text);
+    return is_same ||
+           etl_error(error,
+                     "--ctl-path: %s is not the file that was compiled; build the loader again",
+                     path);
+}
+
+static bool keep_list(EtlRun *run, const char *data, size_t length, EtlValue *option)
+{
+    option->is_null = false;
+    return etl_keep_copy(&run->context, data, length, &option->text) == ETL_OK ||
+           etl_error_memory(&run->error);
+}
+
+/* Bad rows are appended, so no run takes away those of another. */
+static bool set_bad_rows(const Load *load, const EtlTable *table, EtlRun *run)
+{
+    const char *data = load->flags.values[ETL_FLAG_PATH];
+    const char *logs = load->flags.values[ETL_FLAG_LOG_PATH];
+    const char *folder = logs ? logs : data;
+    size_t length = logs || load->reads_folder ? strlen(folder) : (size_t)(basename(data) - data);
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "%.*s%sob-loader-dumper.bad", (int)length, folder,
+             length > 0 && folder[length - 1] != '/' ? "/" : "");
+    EtlValue *variables = run->context.variables;
+    variables[table->bad_options + ETL_OPTION_APPEND] = (EtlValue){.boolean = true};
+    const char *most = load->flags.values[ETL_FLAG_MAX_ERRORS];
+    char *end = NULL;
+    int64_t limit = most ? strtoll(most, &end, 10) : USUAL_ERROR_LIMIT;
+    variables[table->error_limit] = (EtlValue){.integer = limit, .is_null = limit == -1};
+    if (limit < -1 || (most && (end == most || *end)))
+        return etl_error(&run->error, "--max-errors: expected a count or -1, found '%s'", most);
+    return keep_list(run, path, strlen(path) + 1, &variables[table->bad_options + ETL_OPTION_PATH]);
+}
+
+/* False, with no error, for a table that has no file and was not named. */
+static bool set_files(const Load *load, const char *name, bool is_named, EtlValue *option,
+                      EtlRun *run)
+{
+    const char *path = load->flags.values[ETL_FLAG_PATH];
+    if (!load->reads_folder)
+        return keep_list(run, path, strlen(path) + 1, option);
+    EtlBuffer files = {0};
+    bool is_set = etl_find_data_files(&load->flags, name, &files, &run->error) &&
+                  files.length > 0 && keep_list(run, files.data, files.length, option);
+    etl_buffer_free(&files);
+    return is_set ||
+           (is_named && etl_error(&run->error, "%s: no file belongs to the table %s", path, name));
+}
+
+static bool prepare_run(const Load *load, const EtlTable *table, EtlRun *run)
+{
+    const char *const *values = load->flags.values;
+    if (!etl_run_start(run, (size_t)load->loader->variable_count))
+        return false;
+    run->is_loader = true;
+    return (!values[ETL_FLAG_THREAD] || etl_set_threads(run, values[ETL_FLAG_THREAD])) &&
+           (!values[ETL_FLAG_LOG] || etl_set_log_level(run, values[ETL_FLAG_LOG])) &&
+           check_control(load, table, &run->error) && set_bad_rows(load, table, run) &&
+           etl_set_dialect(&run->context, &load->flags, table->is_oracle,
+                           run->context.variables + table->source_options, &run->error);
+}
+
+static void load_table(Load *load, const EtlTable *table, const char *name, bool is_named)
+{
+    EtlRun run;
+    if (prepare_run(load, table, &run) &&
+        set_files(load, name, is_named,
+                  &run.context.variables[table->source_options + ETL_OPTION_PATH], &run)) {
+        load->loaded_tables++;
+        table->job(&run.context);
+    }
+    bool is_strict =
+        !load->flags.values[ETL_FLAG_STRICT] || etl_flag_is_on(&load->flags, ETL_FLAG_STRICT);
+    int status = etl_run_conclude(&run);
+    status = status == 0 && is_strict && run.last_flow.rejected > 0 ? EXIT_FAILURE : status;
+    load->status = status > load->status ? status : load->status;
+    etl_run_end(&run);
+}
+
+/* [Name] must match exactly; a bare name, in any case. A lone control file serves any one table. */
+static bool load_named(Load *load, EtlText given, bool is_alone, EtlError *error)
+{
+    bool is_exact = given.length > 2 && *given.data == '[' && etl_end(given)[-1] == ']';
+    char name[NAME_MAX + 1];
+    snprintf(name, sizeof name, "%.*s", (int)given.length - 2 * is_exact, given.data + is_exact);
+    const EtlLoader *loader = load->loader;
+    for (const EtlTable *table = loader->tables; table < loader->tables + loader->table_count;
+         table++) {
+        bool is_match = (is_exact ? strcmp : strcasecmp)(name, table->name) == 0;
+        if (is_match || (is_alone && loader->table_count == 1)) {
+            load_table(load, table, is_match ? table->name : name, true);
+            return true;
+        }
+    }
+    return etl_error(error, "--table: the loader was built with no control file for %s", name);
+}
+
+static void load_tables(Load *load, EtlError *error)
+{
+    const EtlLoader *loader = load->loader;
+    const char *names = load->flags.values[ETL_FLAG_TABLE];
+    bool takes_all =
+        !names || strcmp(names, "*") == 0 || etl_flag_is_on(&load->flags, ETL_FLAG_ALL);
+    bool is_alone = takes_all ? loader->table_count == 1 : !strchr(names, ',');
+    if (!is_alone && (!load->reads_folder || load->flags.values[ETL_FLAG_EXPRESSION])) {
+        etl_error(error, "these files would go into several tables; name one with --table");
+        return;
+    }
+    for (int32_t index = 0; takes_all && index < loader->table_count; index++)
+        load_table(load, &loader->tables[index], loader->tables[index].name, is_alone);
+    for (const char *end; !takes_all && *names; names = end + (*end == ',')) {
+        end = strchrnul(names, ',');
+        load_named(load, etl_strip_blanks(etl_span(names, end)), is_alone, error);
+    }
+    if (load->loaded_tables == 0 && load->status == 0)
+        etl_error(error, "%s: no file belongs to any of the tables",
+                  load->flags.values[ETL_FLAG_PATH]);
+}
+
+int etl_loader_main(int argument_count, char **arguments, const EtlLoader *loader)
+{
+    Load load = {.loader = loader};
+    EtlRun outer = {0};
+    etl_prepare_process();
+    if (!etl_read_flags(arguments + (argument_count > 0), &load.flags, &outer.error))
+        return etl_run_conclude(&outer);
+    if (load.flags.values[ETL_FLAG_HELP]) {
+        printf("Usage: %s (--csv | --cut | --pos | --sql) -f PATH [OPTION]...\n\n", arguments[0]);
+        etl_print_flags();
+        return EXIT_SUCCESS;
+    }
+    outer.error.is_usage =
+        !load.flags.values[ETL_FLAG_PATH] || etl_format_flag(&load.flags) == ETL_FLAG_COUNT;
+    if (outer.error.is_usage) {
+        etl_error(
+            &outer.error,
+            "expected -f PATH and one of --csv, --cut, --pos and --sql; --help lists the options");
+    } else if (etl_check_processor(loader->cpu_features, &outer.error)) {
+        load.reads_folder = is_folder(load.flags.values[ETL_FLAG_PATH]);
+        load_tables(&load, &outer.error);
+    }
+    return outer.error.is_set ? etl_run_conclude(&outer) : load.status;
+}
