@@ -110,6 +110,7 @@ class Workload:
 
 
 def read(file: str, options: str = "") -> str:
+    options += "" if "escape" in options else ", escape = '\"'"
     return f"read_csv('{file}', header = true, auto_detect = false, {COLUMNS}{options})"
 
 

@@ -1,0 +1,76 @@
+$ cat >p.etl <<'END'
+> param day date;
+> param most_paid decimal(5, 2) = 1.5;
+> stream upto(last int) = from range(1, last) as n;
+> echo concat(day + interval 1 day, ' ', most_paid);
+> from upto(2) |> set twice = n * 2 |> rename n as twice, twice as n;
+> END
+> etlc p.etl && ./p --day=2024-02-28
+2024-02-29 1.50
+twice,n
+1,2
+2,4
+p.etl:5: 2 rows read, 2 written, 0 rejected
+$ ./p --day 2024-02-28 --most-paid 1.005
+--most_paid: '1.005' does not fit decimal(5, 2)
+[2]
+$ ./p
+--day is required; --help lists the options
+[2]
+$ ./p --day 2024-02-28 --threads 0
+--threads: expected 1 to 1024, found '0'
+[2]
+$ ./p --help
+Usage: ./p [OPTION]...
+
+  --day <date>                required
+  --most-paid <decimal(5, 2)>  default: 1.5
+  --threads <int>             default: one for each processor
+  --log none|normal|full      default: normal, a line for each flow on standard error
+  --help
+$ etlc p.etl --emit obj && etlc p.etl --emit asm | grep -c '^main:' && ls
+1
+p
+p.etl
+p.o
+$ etlc p.etl -o again && cmp p again
+p again differ: byte 873, line 1
+[1]
+$ etlc p.etl -o p.etl
+etlc: error: the output would replace the source, p.etl
+[1]
+$ etlc p.etl --emit exe
+etlc: --emit takes ir, llvm, asm or obj, not exe
+Try 'etlc --help'.
+[2]
+$ etlc run p.etl --day 1
+etlc: the program's arguments go after --: --day
+Try 'etlc --help'.
+[2]
+$ etlc eval '-1'
+-1
+$ etlc p.etl --cpu nonesuch 2>&1 | tail -1
+etlc: error: --cpu: there is no CPU 'nonesuch'
+[1]
+
+# Valgrind's CPU has no AVX-512, whatever the machine's has.
+$ [ "$(uname -m)" != x86_64 ] || { etlc -e 'echo 1;' --cpu x86-64-v4 -o new; ! valgrind -q ./new 2>said && grep -q 'CPU with avx512' said; }
+
+# A program links only what it uses.
+$ ldd p | grep -cE 'LLVM|crypto|pcre|icu|zip|isal|zstd|xml'
+1
+
+# A limit stops reading, unless a sink before it needs every row.
+$ yes 7 | etlc run -e "from csv('-', header: false) (n int) |> limit 2;" -- --log none; true
+n
+7
+7
+$ printf 'n\n1\n2\nx\n' >in.csv; etlc run -e "from csv('in.csv') (n int) |> limit 1 offset 1;"
+n
+2
+<program>:1: 2 rows read, 1 written, 0 rejected
+$ etlc run -e "from range(1, 9000) as n |> into csv('all.csv') |> limit 1 |> into csv('-');" && wc -l <all.csv
+n
+1
+<program>:1: 9000 rows read, 9001 written, 0 rejected
+9001

@@ -1,0 +1,111 @@
+# Several mistakes in one run, each once, and none that follows from another.
+$ cat >p.etl <<'END'
+> schema s (id integer, name text, day date format 'YYYY-MM-dd');
+> function twice(n int) = m * 2;
+> from csv('in.csv', seperator: ';') s
+> |> set a = uper(name), b = a + 1, c = twice(2), d = name + name
+> |> where name
+> |> selct a
+> |> where unknown > 1;
+> echo lpad('a')
+> END
+> etlc check p.etl
+p.etl:1:14: error: there is no type 'integer'; did you mean 'int'?
+schema s (id integer, name text, day date format 'YYYY-MM-dd');
+             ^~~~~~~
+p.etl:2:25: error: there is no argument or param 'm'
+function twice(n int) = m * 2;
+                        ^
+p.etl:6:4: error: expected 'on', 'apply', 'check', 'drop', 'fill', 'into', 'limit', 'parse', 'rename', 'select', 'set' or 'where', found 'selct'; did you mean 'select'?
+|> selct a
+   ^~~~~
+p.etl:8:15: error: expected ';', found the end
+echo lpad('a')
+              ^
+[1]
+
+$ etlc check -e "from range(1, 2) as n |> set x = (1 + ) |> where x;"
+<program>:1:39: error: expected an expression, found ')'
+from range(1, 2) as n |> set x = (1 + ) |> where x;
+                                      ^
+[1]
+$ etlc check -e "from values (1), ('a'::date::time) as v; echo year(1); echo 1 + ;"
+<program>:1:19: error: cannot convert date to time
+from values (1), ('a'::date::time) as v; echo year(1); echo 1 + ;
+                  ^~~
+<program>:1:47: error: 'year' cannot take (int)
+from values (1), ('a'::date::time) as v; echo year(1); echo 1 + ;
+                                              ^~~~~~~
+<program>:1:65: error: expected an expression, found ';'
+from values (1), ('a'::date::time) as v; echo year(1); echo 1 + ;
+                                                                ^
+[1]
+$ etlc check -e "param n int; from range(1, 2) as n |> where n > 1;"
+<program>:1:45: error: 'n' is both a column and a param; rename one of them
+param n int; from range(1, 2) as n |> where n > 1;
+                                            ^
+[1]
+$ etlc check -e "stream a = from b; stream b = from a; from a;"
+<program>:1:36: error: the stream 'a' reads from itself
+stream a = from b; stream b = from a; from a;
+                                   ^
+[1]
+$ etlc check -e "from csv('x') (a text, A int, values int);"
+<program>:1:31: error: expected a name or ')', found 'values'; as a name, write it `values`
+from csv('x') (a text, A int, values int);
+                              ^~~~~~
+[1]
+$ etlc check -e "echo 'open; echo 1 +;"
+<program>:1:6: error: this text is not closed
+echo 'open; echo 1 +;
+     ^
+[1]
+$ etlc check -e "import 'absent.etl'; echo from_there(1);"
+<program>:1:8: error: cannot read absent.etl: No such file or directory
+import 'absent.etl'; echo from_there(1);
+       ^~~~~~~~~~~~
+[1]
+$ etlc check -e "from csv('x', separator: '\t') (a text); from csv('absent.csv');"
+<program>:1:26: error: a backslash is no escape here; write e'\t'
+from csv('x', separator: '\t') (a text); from csv('absent.csv');
+                         ^~~~
+<program>:1:47: error: absent.csv: cannot open: No such file or directory; declare the columns, as in csv(...) (id int, name text)
+from csv('x', separator: '\t') (a text); from csv('absent.csv');
+                                              ^~~~~~~~~~~~~~~~~
+[1]
+$ etlc check -e "echo row_number(); echo \"text\";"
+<program>:1:6: error: this needs a row, so it works only in a stage of a flow
+echo row_number(); echo "text";
+     ^~~~~~~~~~~~
+<program>:1:25: error: there is no param 'text'; a text is written in single quotes
+echo row_number(); echo "text";
+                        ^~~~~~
+[1]
+
+# Columns count characters, and the caret allows for wide ones.
+$ etlc eval "concat('王芳', nope)"
+<expression>:1:14: error: there is no param 'nope'
+concat('王芳', nope)
+               ^~~~
+[1]
+
+# Limits.
+$ python3 -c "print('echo ' + 'not ' * 600 + 'true;')" >deep.etl; etlc check deep.etl 2>&1 | grep error
+deep.etl:1:402: error: this is nested deeper than the limit of 500 levels
+[1]
+$ python3 -c "print('echo ' + '-' * 1 + ' -' * 100000 + '1;')" >deep.etl; etlc check deep.etl 2>&1 | grep -o 'limit of 500'
+limit of 500
+[1]
+$ python3 -c "print('from csv(\'x\') (' + ','.join(f'c{n} text' for n in range(10001)) + ');')" >wide.etl
+> etlc check wide.etl 2>&1 | grep -o 'limit of 10000 columns'
+limit of 10000 columns
+[1]
+$ truncate -s 65M big.etl; etlc check big.etl
+etlc: error: big.etl takes the source past the limit of 64 MiB
+[1]
+$ python3 -c "
+> print('function f0(x int) = x + x;')
+> for n in range(40): print(f'function f{n + 1}(x int) = f{n}(x) + f{n}(x);')" >bomb.etl
+> etlc check bomb.etl 2>&1 | grep -o 'more than the limit.*'
+more than the limit of 500000 operations
+[1]

@@ -1,0 +1,75 @@
+$ r() { etlc run -e "$1;" -- --log none; }; declare -f r >r.sh
+
+# Parts take the place of an earlier run's.
+$ . r.sh; r "from range(1, 10000) as n |> into csv('p.csv.gz', split_every: 3000)"; for f in p_*; do zcat $f | sed -n '2p;$p' | xargs echo $f; done
+p_0.csv.gz 1 3000
+p_1.csv.gz 3001 6000
+p_2.csv.gz 6001 9000
+p_3.csv.gz 9001 10000
+$ . r.sh; r "from range(1, 4) as n |> into csv('p.csv.gz', split_every: 2)"; ls p_*
+p_0.csv.gz
+p_1.csv.gz
+
+# Appending.
+$ . r.sh; printf 'n\n0' >log.csv; r "from range(1, 1) as n |> into csv('log.csv', append: true)"; cat log.csv
+n
+0
+1
+$ . r.sh; r "from range(1, 1) as other |> into csv('log.csv', append: true)"
+log.csv: cannot append, since the file's header is not that of these rows
+[1]
+$ . r.sh; r "from range(0, 1) as n |> into csv('log.csv', append: true) |> check n = 0"; cat log.csv
+range:2: check failed: n = 0
+n
+0
+1
+$ etlc -o add -e "from range(1, 1000) as n |> into csv('log.csv', append: true);"; for _ in 1 2 3 4; do ./add --log none & done; wait; wc -l <log.csv
+4003
+$ . r.sh; for _ in 1 2; do r "from values ('é') as t |> into csv('u.csv', append: true, encoding: 'utf-16')"; done; iconv -f utf-16 -t utf-8 u.csv
+t
+é
+é
+
+# Partitions.
+$ . r.sh; r "from range(1, 30000) as n |> into jsonl(concat('by/', n % 3, '/rows.jsonl'), split_every: 6000)"; wc -l by/*/*
+  6000 by/0/rows_0.jsonl
+  4000 by/0/rows_1.jsonl
+  6000 by/1/rows_0.jsonl
+  4000 by/1/rows_1.jsonl
+  6000 by/2/rows_0.jsonl
+  4000 by/2/rows_1.jsonl
+ 30000 total
+$ . r.sh; r "from values ('ok'), ('../x'), ('/abs'), (null), ('a//b') as t |> into csv(concat('in/', t)) |> on error into csv('-') (field, message)"; ls in
+field,message
+path,the path 'in/../x' is not that of a file within the sink's folder
+path,the path 'in//abs' is not that of a file within the sink's folder
+path,the value is NULL
+path,the path 'in/a//b' is not that of a file within the sink's folder
+ok
+$ . r.sh; r "from values ('/abs') as t |> into csv(t)"
+values:1: path: the path '/abs' is not that of a file within the sink's folder
+[1]
+
+# Commands get their arguments as they are, and are stopped if the flow fails.
+$ . r.sh; r "from range(1, 1) as n |> into csv(command(['sed', 's/1/\$(x) *; y/']))"
+n
+$(x) *; y
+$ . r.sh; r "from range(0, 1) as n |> into csv(command(['sort'])) |> check n = 0"
+range:2: check failed: n = 0
+[1]
+$ . r.sh; r "from range(1, 999999) as n |> into csv(command(['true']))"
+the command true ended before it had read all its input
+[1]
+$ . r.sh; r "from range(1, 1) as n |> into csv(command(['no-such-program']))"
+cannot run the command no-such-program: No such file or directory
+[1]
+
+# Lists and folders.
+$ . r.sh; mkdir d; echo 1 >d/b; echo 2 >d/a; r "from lines(['d/b', 'd/*']) |> set f = source_file()"
+line,f
+1,d/b
+2,d/a
+1,d/b
+$ . r.sh; r "from lines('d')"
+d is a folder; pick its files with match: 'regex', or with a glob such as 'd/*'
+[1]
