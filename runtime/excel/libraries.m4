@@ -1,1 +1,2 @@
 dnl The libraries behind workbooks.
+ETLC_LIBRARY([expat], [libexpat1-dev])

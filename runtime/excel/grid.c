@@ -1,0 +1,121 @@
+#include "runtime/excel/grid.h"
+
+#include "runtime/format/binding.h"
+#include "stdlib/moment.h"
+#include "stdlib/print.h"
+
+enum { SHEET_LIST_SIZE = 1000, LETTERS = 26 };
+
+bool etl_blame_damage(EtlBlame blame, const char *what)
+{
+    return etl_error(blame.error, "%s: the workbook is damaged: %s", blame.name, what);
+}
+
+bool etl_blame_size(EtlBlame blame, const char *what)
+{
+    return etl_error(blame.error, "%s: %s is larger than the limit of %d MiB", blame.name, what,
+                     ETL_RECORD_LIMIT_MIB);
+}
+
+bool etl_blame_sheet(EtlBlame blame, EtlText wanted, const EtlBuffer *sheets)
+{
+    if (sheets->length == 0)
+        return etl_error(blame.error, "%s: the workbook has no sheet of cells", blame.name);
+    return etl_error(blame.error, "%s: there is no sheet '%.*s'; the workbook has %.*s", blame.name,
+                     (int)wanted.length, wanted.data, (int)sheets->length, sheets->data);
+}
+
+bool etl_list_sheet(EtlBuffer *sheets, EtlText name, EtlText wanted)
+{
+    size_t start = sheets->length;
+    const char *opening = start > 0 ? ", '" : "'";
+    /* The list only serves a message, which can do without a name. */
+    if (start + name.length > SHEET_LIST_SIZE ||
+        !etl_buffer_add(sheets, opening, strlen(opening)) || !etl_buffer_add_text(sheets, name) ||
+        !etl_buffer_add(sheets, "'", 1))
+        sheets->length = start;
+    if (wanted.length == 0)
+        return true;
+    /* Names are compared as a header's are, but 'a b' and 'a_b' can be two sheets. */
+    for (size_t at = 0; at < name.length && at < wanted.length; at++)
+        if ((name.data[at] == '_' && wanted.data[at] == ' ') ||
+            (name.data[at] == ' ' && wanted.data[at] == '_'))
+            return false;
+    return etl_compare_names(name, wanted) == 0;
+}
+
+bool etl_hold_slowly(EtlBuffer *buffer, size_t more, EtlBlame blame)
+{
+    if (buffer->length + more > ETL_RECORD_LIMIT)
+        return etl_blame_size(blame, "a block of rows");
+    return etl_buffer_reserve(buffer, more) || etl_error_memory(blame.error);
+}
+
+bool etl_grid_add_cell(EtlGrid *grid, EtlText text, uint32_t column, EtlCellKind kind,
+                       EtlBlame blame)
+{
+    size_t start = grid->texts.length;
+    return etl_hold(&grid->texts, text.data, text.length, blame) &&
+           etl_grid_end_cell(grid, start, column, kind, blame);
+}
+
+/* False for any other spelling than 2024-01-31T08:05:00.25, with or without a Z. */
+static bool read_iso(EtlText rest, int64_t *timestamp)
+{
+    EtlDate date;
+    EtlClock clock = {0};
+    if (!etl_take_number(&rest, 4, 4, &date.year) || !etl_take_byte(&rest, '-') ||
+        !etl_take_number(&rest, 2, 2, &date.month) || !etl_take_byte(&rest, '-') ||
+        !etl_take_number(&rest, 2, 2, &date.day) || !etl_take_byte(&rest, 'T') ||
+        !etl_take_number(&rest, 2, 2, &clock.hour) || !etl_take_byte(&rest, ':') ||
+        !etl_take_number(&rest, 2, 2, &clock.minute) || !etl_take_byte(&rest, ':') ||
+        !etl_take_number(&rest, 2, 2, &clock.second) || !etl_date_is_valid(date) ||
+        !etl_clock_is_valid(clock))
+        return false;
+    if (etl_take_byte(&rest, '.'))
+        for (int64_t digit, weight = ETL_SECOND / 10; etl_take_number(&rest, 1, 1, &digit);
+             weight /= 10)
+            clock.microsecond += digit * weight;
+    etl_take_byte(&rest, 'Z');
+    clock.microsecond = (clock.microsecond + 500) / 1000 * 1000;
+    *timestamp = etl_days_from(date) * ETL_DAY + etl_time_from(clock);
+    return rest.length == 0 && etl_timestamp_is_valid(*timestamp);
+}
+
+bool etl_grid_end_iso_cell(EtlGrid *grid, size_t start, uint32_t column, EtlBlame blame)
+{
+    int64_t timestamp;
+    if (!read_iso((EtlText){grid->texts.data + start, grid->texts.length - start}, &timestamp))
+        return etl_grid_end_cell(grid, start, column, ETL_CELL_TEXT, blame);
+    char text[ETL_PRINT_SIZE];
+    char *end = etl_time_of(timestamp) == 0 ? etl_put_date(text, etl_days_of(timestamp))
+                                            : etl_put_timestamp(text, timestamp);
+    grid->texts.length = start;
+    return etl_grid_add_cell(grid, etl_span(text, end), column, ETL_CELL_TEXT, blame);
+}
+
+bool etl_grid_end_row(EtlGrid *grid, uint32_t number, uint32_t first, EtlBlame blame)
+{
+    EtlSheetRow row = {number, first, etl_grid_cell_count(grid)};
+    return row.first == row.end || etl_hold(&grid->rows, &row, sizeof row, blame);
+}
+
+void etl_grid_clear(EtlGrid *grid)
+{
+    grid->rows.length = grid->cells.length = grid->texts.length = 0;
+}
+
+void etl_grid_free(EtlGrid *grid)
+{
+    etl_buffer_free(&grid->rows);
+    etl_buffer_free(&grid->cells);
+    etl_buffer_free(&grid->texts);
+}
+
+char *etl_put_column(char *cursor, uint32_t column)
+{
+    if (column >= LETTERS)
+        cursor = etl_put_column(cursor, column / LETTERS - 1);
+    *cursor = (char)('A' + column % LETTERS);
+    return cursor + 1;
+}

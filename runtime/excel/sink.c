@@ -1,0 +1,228 @@
+/* The sink of .xlsx workbooks: one file, or numbered parts that are committed together. */
+#include "runtime/excel/writer.h"
+#include "runtime/exec/connector.h"
+#include "runtime/io/paths.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { COLUMN_ROOM = sizeof(EtlEntry) + ETL_VALUE_ROOM };
+
+typedef struct {
+    EtlOpening opening;
+    const char *path;
+    int64_t split_every; /* 0 for one file */
+    EtlOutput header;    /* each a row of entries, or empty */
+    EtlOutput footer;
+    EtlBuffer targets; /* the last is the writer's */
+    EtlWriter writer;
+    int64_t rows_in_file;
+} Sink;
+
+static size_t target_count(const Sink *sink)
+{
+    return ETL_ITEM_COUNT(sink->targets, EtlTarget);
+}
+
+static EtlTarget *target_at(const Sink *sink, size_t index)
+{
+    return &ETL_ITEMS(sink->targets, EtlTarget)[index];
+}
+
+/* out.xlsx becomes out_0.xlsx. NULL if memory runs out. */
+static char *file_name(const Sink *sink, size_t number)
+{
+    if (sink->split_every == 0)
+        return strdup(sink->path);
+    const char *point = strrchr(sink->path, '.');
+    const char *suffix = point && !strchr(point, '/') ? point : strchr(sink->path, '\0');
+    char *name;
+    int stem = (int)(suffix - sink->path);
+    return asprintf(&name, "%.*s_%zu%s", stem, sink->path, number, suffix) < 0 ? NULL : name;
+}
+
+static bool write_own_row(Sink *sink, const EtlOutput *row)
+{
+    EtlText entries = etl_buffer_text(&row->bytes);
+    return entries.length == 0 || etl_write_row(&sink->writer, &entries);
+}
+
+static bool start_workbook(Sink *sink, const EtlTarget *target)
+{
+    const EtlValue *options = sink->opening.options;
+    EtlWriter *writer = &sink->writer;
+    EtlText sheet = ETL_OPTION_TEXT(options, ETL_OPTION_SHEET, "");
+    const char *template = ETL_OPTION_TEXT(options, ETL_OPTION_TEMPLATE, "").data;
+    struct stat old;
+    if (etl_option_switch(options, ETL_OPTION_APPEND, false) && target->replaces &&
+        (stat(target->name, &old) != 0 || old.st_size > 0))
+        return etl_start_copy(writer, target->name, sheet) &&
+               (writer->last_row > 0 || write_own_row(sink, &sink->header));
+    return (*template ? etl_start_copy(writer, template, sheet)
+                      : etl_start_new(writer, sheet, sink->opening.endpoint)) &&
+           write_own_row(sink, &sink->header);
+}
+
+static bool begin_file(Sink *sink, EtlError *error)
+{
+    char *name = file_name(sink, target_count(sink));
+    if (!name || !etl_buffer_add(&sink->targets, &(EtlTarget){0}, sizeof(EtlTarget))) {
+        free(name);
+        return etl_error_memory(error);
+    }
+    EtlTarget *target = target_at(sink, target_count(sink) - 1);
+    bool is_open = etl_target_open(target, name, sink->opening.endpoint->is_private, error);
+    free(name);
+    if (!is_open)
+        return false;
+    sink->rows_in_file = 0;
+    sink->writer = (EtlWriter){.archive = etl_archive_new(target), .blame = {target->name, error}};
+    return sink->writer.archive ? start_workbook(sink, target) : etl_error_memory(error);
+}
+
+static void free_writer(EtlWriter *writer)
+{
+    etl_archive_free(writer->archive);
+    etl_buffer_free(&writer->xml);
+    etl_buffer_free(&writer->tail);
+    writer->archive = NULL;
+}
+
+static bool end_file(void *state, EtlError *error)
+{
+    Sink *sink = state;
+    EtlWriter *writer = &sink->writer;
+    writer->blame.error = error;
+    bool is_ended = write_own_row(sink, &sink->footer) &&
+                    etl_write_bytes(writer, etl_buffer_text(&writer->tail)) &&
+                    etl_archive_finish(writer->archive, error) &&
+                    etl_target_prepare(target_at(sink, target_count(sink) - 1), error);
+    free_writer(writer);
+    return is_ended;
+}
+
+static size_t row_room(const void *state)
+{
+    return ((size_t)((const Sink *)state)->opening.endpoint->column_count + 1) * COLUMN_ROOM;
+}
+
+/* Makes a row of the columns' names, or else of one `text`. */
+static bool make_row(const Sink *sink, EtlOutput *row, const EtlText *text, EtlError *error)
+{
+    const EtlEndpoint *endpoint = sink->opening.endpoint;
+    EtlContext context = {0};
+    char *cursor = NULL;
+    row->row_room = row_room(sink);
+    bool is_made = etl_output_extend(&context, row, NULL, 0, &cursor) == ETL_OK;
+    for (int32_t column = 0; is_made && column < (text ? 1 : endpoint->column_count); column++) {
+        const char *name = endpoint->columns[column].name;
+        EtlText cell = text ? *text : (EtlText){name, strlen(name)};
+        is_made = etl_keep_copy(&context, cell.data, cell.length, &cell) == ETL_OK &&
+                  etl_excel_text(&context, row, cursor, column, &cell, &cursor) == ETL_OK;
+    }
+    if (is_made) {
+        row->bytes.length = (size_t)(etl_excel_row_end(row, cursor) - row->bytes.data);
+    } else {
+        char message[ETL_MESSAGE_SIZE];
+        etl_failure_message(&context, false, message);
+        etl_error(error, "%s: %s: %s", sink->path, text ? "footer" : "header", message);
+    }
+    etl_context_free(&context);
+    return is_made;
+}
+
+static bool set_up(Sink *sink, EtlError *error)
+{
+    _Static_assert((int)ETL_COLUMN_LIMIT <= ETL_SHEET_COLUMNS, "every row fits a sheet");
+    const EtlValue *options = sink->opening.options;
+    const EtlValue *footer = &options[ETL_OPTION_FOOTER];
+    if (etl_has_suffix(sink->path, ".xls") || etl_has_suffix(sink->path, ".ods"))
+        return etl_error(error, "%s: only .xlsx is written; give the file that extension",
+                         sink->path);
+    if (sink->split_every > 0 && etl_option_switch(options, ETL_OPTION_APPEND, false))
+        return etl_error(error, "%s: append cannot go with split_every", sink->path);
+    if (sink->split_every > 0 && strcmp(sink->path, "-") == 0)
+        return etl_error(error, "standard output cannot go with split_every");
+    return (!etl_option_switch(options, ETL_OPTION_HEADER, true) ||
+            make_row(sink, &sink->header, NULL, error)) &&
+           (footer->is_null || make_row(sink, &sink->footer, &footer->text, error)) &&
+           begin_file(sink, error);
+}
+
+static void close_sink(void *state)
+{
+    Sink *sink = state;
+    for (size_t index = 0; index < target_count(sink); index++)
+        etl_target_close(target_at(sink, index));
+    free_writer(&sink->writer);
+    etl_buffer_free(&sink->targets);
+    etl_buffer_free(&sink->header.bytes);
+    etl_buffer_free(&sink->footer.bytes);
+    free(sink);
+}
+
+static void *open_sink(const EtlOpening *opening, EtlError *error)
+{
+    Sink *sink = malloc(sizeof *sink);
+    if (!sink) {
+        etl_error_memory(error);
+        return NULL;
+    }
+    *sink = (Sink){.opening = *opening,
+                   .path = opening->options[ETL_OPTION_PATH].text.data,
+                   .split_every = etl_option_number(opening->options, ETL_OPTION_SPLIT_EVERY)};
+    if (set_up(sink, error))
+        return sink;
+    close_sink(sink);
+    return NULL;
+}
+
+static const char *place_of(const void *state)
+{
+    const EtlTarget *first = target_at(state, 0);
+    return first->path ? first->path : first->name;
+}
+
+static bool write_rows(void *state, const EtlOutput *output, EtlError *error)
+{
+    Sink *sink = state;
+    sink->writer.blame.error = error;
+    for (EtlText entries = etl_buffer_text(&output->bytes); entries.length > 0;) {
+        bool is_full = sink->split_every > 0 && sink->rows_in_file == sink->split_every;
+        if ((is_full && !(end_file(sink, error) && begin_file(sink, error))) ||
+            !etl_write_row(&sink->writer, &entries))
+            return false;
+        sink->rows_in_file++;
+    }
+    return true;
+}
+
+/* An earlier run may have made more parts than this one. */
+static bool remove_old_parts(const Sink *sink, EtlError *error)
+{
+    for (size_t number = target_count(sink);; number++) {
+        char *name = file_name(sink, number);
+        if (!name)
+            return etl_error_memory(error);
+        bool was_there = unlink(name) == 0;
+        bool is_gone = was_there || errno == ENOENT || etl_error_system(error, name, "remove");
+        free(name);
+        if (!was_there)
+            return is_gone;
+    }
+}
+
+static bool commit_files(void *state, EtlError *error)
+{
+    Sink *sink = state;
+    for (size_t index = 0; index < target_count(sink); index++)
+        if (!etl_target_commit(target_at(sink, index), error))
+            return false;
+    return sink->split_every == 0 || remove_old_parts(sink, error);
+}
+
+const EtlSinkType etl_excel_sink = {open_sink, place_of,     row_room,  write_rows,
+                                    end_file,  commit_files, close_sink};

@@ -1,0 +1,160 @@
+/* The parts of a workbook that starts as a copy of another: a template, or the file itself. */
+#include "runtime/excel/writer.h"
+#include "runtime/excel/xlsx_parts.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { STEP_SIZE = 256 << 10 };
+
+typedef struct {
+    EtlWriter *writer;
+    zip_t *package;
+    EtlBlame blame;
+    EtlBuffer bytes;
+    bool has_ended; /* the sheet's rows have */
+} Copy;
+
+static bool begin_part(Copy *copy, const char *name)
+{
+    return etl_write_bytes(copy->writer, (EtlText){0}) &&
+           etl_archive_begin(copy->writer->archive, name, copy->blame.error);
+}
+
+static bool copy_part(Copy *copy, const char *name)
+{
+    EtlPart *part = etl_part_open(copy->package, name, false, copy->blame);
+    bool is_copied = part && begin_part(copy, name);
+    while (is_copied && !etl_part_is_done(part)) {
+        copy->bytes.length = 0;
+        is_copied = etl_part_read(part, &copy->bytes, STEP_SIZE, copy->blame) &&
+                    etl_write_bytes(copy->writer, etl_buffer_text(&copy->bytes));
+    }
+    etl_part_close(part);
+    return is_copied;
+}
+
+static bool copy_styles(Copy *copy, const char *name)
+{
+    EtlPart *part = etl_part_open(copy->package, name, true, copy->blame);
+    bool is_read = part != NULL;
+    copy->bytes.length = 0;
+    while (is_read && !etl_part_is_done(part))
+        is_read = copy->bytes.length < ETL_RECORD_LIMIT
+                      ? etl_part_read(part, &copy->bytes, STEP_SIZE, copy->blame)
+                      : etl_blame_size(copy->blame, name);
+    etl_part_close(part);
+    return is_read && begin_part(copy, name) &&
+           etl_write_styles(copy->writer, &copy->bytes, copy->blame);
+}
+
+/* Leaves out the sheet's dimension, which is optional, and would hide the new rows. */
+static bool copy_head(Copy *copy, EtlBuffer *head)
+{
+    EtlMarkup markup = etl_markup_of(head);
+    const char *from = head->data;
+    for (EtlTag tag; etl_next_tag(&markup, &tag);) {
+        if (!etl_is_named(tag.name, "dimension"))
+            continue;
+        if (!etl_write_bytes(copy->writer, etl_span(from, tag.start)))
+            return false;
+        from = markup.at;
+    }
+    return etl_write_bytes(copy->writer, etl_span(from, markup.end));
+}
+
+static bool keep_tail(Copy *copy, EtlText rest)
+{
+    EtlWriter *writer = copy->writer;
+    copy->has_ended = true;
+    if (!etl_add_tags(writer, "</sheetData>"))
+        return false;
+    etl_buffer_swap(&writer->xml, &writer->tail);
+    return etl_buffer_add_text(&writer->tail, rest) || etl_error_memory(copy->blame.error);
+}
+
+static bool copy_rows(Copy *copy)
+{
+    EtlWriter *writer = copy->writer;
+    EtlMarkup markup = etl_markup_of(&copy->bytes);
+    const char *from = markup.at;
+    for (EtlTag tag; !copy->has_ended && etl_next_tag(&markup, &tag);) {
+        if (!etl_is_named(tag.name, "sheetData")) {
+            uint32_t number = tag.r.length > 0 ? etl_markup_number(tag.r) : writer->last_row + 1;
+            if (number <= writer->last_row || number > ETL_SHEET_ROWS ||
+                !etl_skip_element(&markup, &tag))
+                return etl_blame_markup(copy->blame);
+            writer->last_row = number;
+        } else if (tag.is_end || tag.is_empty) {
+            return (tag.is_end || etl_add_tags(writer, "<sheetData>")) &&
+                   etl_write_bytes(writer, etl_span(from, tag.start)) &&
+                   keep_tail(copy, etl_span(markup.at, markup.end));
+        }
+    }
+    return markup.at == markup.end ? etl_write_bytes(writer, etl_span(from, markup.end))
+                                   : etl_blame_markup(copy->blame);
+}
+
+static bool copy_sheet(Copy *copy, const char *name)
+{
+    EtlCutter cutter = {0};
+    EtlPart *part = etl_part_open(copy->package, name, false, copy->blame);
+    bool is_copied = part && etl_cutter_open(&cutter, part, "sheetData", "row", copy->blame) &&
+                     begin_part(copy, name) && copy_head(copy, &cutter.head);
+    memcpy(copy->writer->prefix, cutter.prefix, sizeof cutter.prefix);
+    while (is_copied && cutter.rest.length > 0)
+        is_copied =
+            etl_cutter_next(&cutter, &copy->bytes, STEP_SIZE, copy->blame) && copy_rows(copy);
+    etl_cutter_close(&cutter);
+    return is_copied && (copy->has_ended || etl_blame_markup(copy->blame));
+}
+
+static bool copy_package(Copy *copy, EtlText sheet_name)
+{
+    EtlXlsxParts parts;
+    if (!etl_xlsx_find_parts(copy->package, sheet_name, &parts, copy->blame))
+        return false;
+    copy->writer->is_1904 = parts.is_1904;
+    int64_t sheet = etl_package_find(copy->package, parts.sheet);
+    int64_t styles = etl_package_find(copy->package, parts.styles);
+    if (styles < 0)
+        return etl_error(
+            copy->blame.error,
+            "%s: the workbook has no styles; open and save it in a spreadsheet program",
+            copy->blame.name);
+    for (int64_t index = 0; index < zip_get_num_entries(copy->package, 0); index++) {
+        const char *name = zip_get_name(copy->package, (uint64_t)index, 0);
+        if (!name)
+            return etl_blame_damage(copy->blame, "a part has no name");
+        if (index != sheet && !(index == styles ? copy_styles(copy, name) : copy_part(copy, name)))
+            return false;
+    }
+    return copy_sheet(copy, parts.sheet);
+}
+
+static zip_t *open_original(EtlBlame blame)
+{
+    int descriptor = open(blame.name, O_RDONLY | O_CLOEXEC);
+    char magic[2] = "";
+    zip_t *package = NULL;
+    if (descriptor < 0 || pread(descriptor, magic, sizeof magic, 0) < 0)
+        etl_error_system(blame.error, blame.name, "read");
+    else if (memcmp(magic, "PK", sizeof magic) != 0)
+        etl_error(blame.error, "%s: rows can only be added to an .xlsx workbook", blame.name);
+    else
+        package = etl_package_open(descriptor, blame);
+    if (descriptor >= 0)
+        close(descriptor);
+    return package;
+}
+
+bool etl_start_copy(EtlWriter *writer, const char *path, EtlText sheet)
+{
+    Copy copy = {.writer = writer, .blame = {path, writer->blame.error}};
+    if (!(copy.package = open_original(copy.blame)))
+        return false;
+    bool is_started = copy_package(&copy, sheet);
+    zip_discard(copy.package);
+    etl_buffer_free(&copy.bytes);
+    return is_started;
+}

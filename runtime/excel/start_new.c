@@ -1,0 +1,127 @@
+/* The parts of a new workbook. */
+#include "runtime/excel/writer.h"
+#include "stdlib/text.h"
+#include "stdlib/unicode.h"
+
+#define DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n"
+#define SCHEMAS "http://schemas.openxmlformats.org/"
+#define MAIN "xmlns=\"" SCHEMAS "spreadsheetml/2006/main\""
+#define RELATIONS SCHEMAS "officeDocument/2006/relationships"
+#define RELATIONSHIPS(list)                                                            \
+    DECLARATION "<Relationships xmlns=\"" SCHEMAS "package/2006/relationships\">" list \
+                "</Relationships>"
+#define RELATIONSHIP(id, type, target) \
+    "<Relationship Id=\"" id "\" Type=\"" RELATIONS "/" type "\" Target=\"" target "\"/>"
+#define OVERRIDE(part, type)                                         \
+    "<Override PartName=\"/xl/" part "\" ContentType=\"application/" \
+    "vnd.openxmlformats-officedocument.spreadsheetml." type "+xml\"/>"
+
+enum { NAME_CHARACTERS = 31, WIDEST = 60 };
+
+/* clang-format off */
+static const char content_types[] =
+    DECLARATION "<Types xmlns=\"" SCHEMAS "package/2006/content-types\">"
+    "<Default Extension=\"rels\" "
+    "ContentType=\"application/vnd.openxmlformats-package.relationships+xml\"/>"
+    "<Default Extension=\"xml\" ContentType=\"application/xml\"/>"
+    OVERRIDE("workbook.xml", "sheet.main")
+    OVERRIDE("worksheets/sheet1.xml", "worksheet")
+    OVERRIDE("styles.xml", "styles")
+    "</Types>";
+
+static const char package_relationships[] =
+    RELATIONSHIPS(RELATIONSHIP("rId1", "officeDocument", "xl/workbook.xml"));
+
+static const char workbook_relationships[] =
+    RELATIONSHIPS(RELATIONSHIP("rId1", "worksheet", "worksheets/sheet1.xml")
+                  RELATIONSHIP("rId2", "styles", "styles.xml"));
+
+static const char plain_styles[] =
+    DECLARATION "<styleSheet " MAIN ">"
+    "<fonts count=\"1\"><font><sz val=\"11\"/><name val=\"Calibri\"/></font></fonts>"
+    "<fills count=\"2\"><fill><patternFill patternType=\"none\"/></fill>"
+    "<fill><patternFill patternType=\"gray125\"/></fill></fills>"
+    "<borders count=\"1\"><border><left/><right/><top/><bottom/><diagonal/></border></borders>"
+    "<cellStyleXfs count=\"1\"><xf numFmtId=\"0\" fontId=\"0\" fillId=\"0\" borderId=\"0\"/>"
+    "</cellStyleXfs>"
+    "<cellXfs count=\"1\"><xf numFmtId=\"0\" fontId=\"0\" fillId=\"0\" borderId=\"0\" xfId=\"0\"/>"
+    "</cellXfs>"
+    "<cellStyles count=\"1\"><cellStyle name=\"Normal\" xfId=\"0\" builtinId=\"0\"/></cellStyles>"
+    "</styleSheet>";
+/* clang-format on */
+
+static bool begin_part(EtlWriter *writer, const char *name, const char *start)
+{
+    return etl_write_bytes(writer, (EtlText){0}) &&
+           etl_archive_begin(writer->archive, name, writer->blame.error) &&
+           etl_write_bytes(writer, etl_unpadded(start));
+}
+
+static bool is_sheet_name(EtlText name)
+{
+    size_t units = 0;
+    for (size_t at = 0; at < name.length; at++) {
+        uint8_t byte = (uint8_t)name.data[at];
+        if (byte < ' ' || strchr("[]:*?/\\", byte))
+            return false;
+        units += (size_t)!etl_is_continuation((char)byte) + (byte >= 0xf0);
+    }
+    return units <= NAME_CHARACTERS && *name.data != '\'' && etl_end(name)[-1] != '\'';
+}
+
+static bool write_workbook(EtlWriter *writer, EtlText sheet)
+{
+    if (!is_sheet_name(sheet))
+        return etl_error(writer->blame.error,
+                         "%s: a sheet's name has at most %d characters, none of []:*?/\\, and no "
+                         "quote at either end",
+                         writer->blame.name, NAME_CHARACTERS);
+    char name[NAME_CHARACTERS * ETL_CHARACTER_SIZE * ETL_ESCAPE_SIZE + 1];
+    return begin_part(writer, "xl/workbook.xml",
+                      DECLARATION "<workbook " MAIN " xmlns:r=\"" RELATIONS
+                                  "\"><sheets><sheet name=\"") &&
+           etl_write_bytes(writer, etl_span(name, etl_put_escaped(name, sheet))) &&
+           etl_add_tags(writer, "\" sheetId=\"1\" r:id=\"rId1\"/></sheets></workbook>");
+}
+
+static bool write_plain_styles(EtlWriter *writer)
+{
+    EtlBuffer styles = {0};
+    bool is_written = begin_part(writer, "xl/styles.xml", "") &&
+                      (etl_buffer_add(&styles, plain_styles, strlen(plain_styles)) ||
+                       etl_error_memory(writer->blame.error)) &&
+                      etl_write_styles(writer, &styles, writer->blame);
+    etl_buffer_free(&styles);
+    return is_written;
+}
+
+/* Excel shows ### for a number or a date that is wider than its column. */
+static size_t width_of(const EtlColumn *column)
+{
+    bool is_timestamp = column->kind == ETL_TIMESTAMP || column->kind == ETL_TIMESTAMPTZ;
+    size_t width = is_timestamp ? sizeof "2024-01-31 08:05:00.000" : sizeof "-123456789012345";
+    size_t name = etl_smaller(strlen(column->name) + 1, WIDEST);
+    return name > width ? name : width;
+}
+
+static bool begin_sheet(EtlWriter *writer, const EtlEndpoint *sink)
+{
+    if (!begin_part(writer, "xl/worksheets/sheet1.xml", DECLARATION "<worksheet " MAIN "><cols>"))
+        return false;
+    for (int32_t index = 0; index < sink->column_count; index++)
+        if (!etl_add_tags(writer, "<col min=\"%d\" max=\"%d\" width=\"%zu\" customWidth=\"1\"/>",
+                          index + 1, index + 1, width_of(&sink->columns[index])))
+            return false;
+    return etl_add_tags(writer, "</cols><sheetData>") &&
+           (etl_buffer_add_text(&writer->tail, etl_unpadded("</sheetData></worksheet>")) ||
+            etl_error_memory(writer->blame.error));
+}
+
+bool etl_start_new(EtlWriter *writer, EtlText sheet, const EtlEndpoint *sink)
+{
+    return begin_part(writer, "[Content_Types].xml", content_types) &&
+           begin_part(writer, "_rels/.rels", package_relationships) &&
+           begin_part(writer, "xl/_rels/workbook.xml.rels", workbook_relationships) &&
+           write_workbook(writer, sheet.length > 0 ? sheet : etl_unpadded("Sheet1")) &&
+           write_plain_styles(writer) && begin_sheet(writer, sink);
+}

@@ -1,0 +1,45 @@
+/* One .xlsx file that is being written. Every other part goes first, then the sheet up to its last
+ * row; the new rows follow, and then the rest of the sheet. */
+#ifndef ETL_EXCEL_WRITER_H
+#define ETL_EXCEL_WRITER_H
+
+#include "runtime/abi/plan.h"
+#include "runtime/excel/archive.h"
+#include "runtime/excel/cells.h"
+#include "runtime/excel/markup.h"
+
+/* It starts zeroed, but for its archive and its blame. */
+typedef struct {
+    EtlArchive *archive;
+    EtlBlame blame;
+    EtlBuffer xml;  /* on its way to the archive */
+    EtlBuffer tail; /* the sheet from the end of its rows */
+    char prefix[ETL_PREFIX_SIZE];
+    uint32_t first_style;
+    uint32_t last_row;
+    bool is_1904;
+} EtlWriter;
+
+/* Starts a new workbook with one sheet. */
+bool etl_start_new(EtlWriter *writer, EtlText sheet, const EtlEndpoint *sink);
+
+/* Starts with a copy of a workbook. An empty `sheet` stands for its first. */
+bool etl_start_copy(EtlWriter *writer, const char *path, EtlText sheet);
+
+/* Writes `styles` as the open member, with the sink's own styles added unless it has them. */
+bool etl_write_styles(EtlWriter *writer, EtlBuffer *styles, EtlBlame origin);
+
+/* Writes the row that starts `entries`, and moves past it. */
+bool etl_write_row(EtlWriter *writer, EtlText *entries);
+
+/* Passes on what `xml` holds, and then `bytes`. */
+bool etl_write_bytes(EtlWriter *writer, EtlText bytes);
+
+/* Adds to `xml`, giving each tag the writer's prefix. */
+__attribute__((format(printf, 2, 3))) bool etl_add_tags(EtlWriter *writer, const char *format, ...);
+
+/* Writes text as XML, in at most ETL_ESCAPE_SIZE bytes for each of its own. */
+enum { ETL_ESCAPE_SIZE = 7 };
+char *etl_put_escaped(char *cursor, EtlText text);
+
+#endif

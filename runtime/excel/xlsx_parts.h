@@ -1,0 +1,24 @@
+/* Which parts of an .xlsx package make up one of its sheets. */
+#ifndef ETL_EXCEL_XLSX_PARTS_H
+#define ETL_EXCEL_XLSX_PARTS_H
+
+#include "runtime/excel/formats.h"
+#include "runtime/excel/package.h"
+
+enum { ETL_PART_NAME_SIZE = 512 };
+
+/* A name is empty if there is no such part. */
+typedef struct {
+    char workbook[ETL_PART_NAME_SIZE];
+    char sheet[ETL_PART_NAME_SIZE];
+    char strings[ETL_PART_NAME_SIZE];
+    char styles[ETL_PART_NAME_SIZE];
+    bool is_1904;
+} EtlXlsxParts;
+
+/* An empty `sheet` stands for the first one of cells. */
+bool etl_xlsx_find_parts(zip_t *package, EtlText sheet, EtlXlsxParts *parts, EtlBlame blame);
+
+bool etl_xlsx_read_formats(zip_t *package, const char *styles, EtlFormats *formats, EtlBlame blame);
+
+#endif
