@@ -18,7 +18,7 @@ enum {
     DEFLATED = 8,
     FIRST_DAY = 0x21, /* 1980-01-01, so that equal rows make equal bytes */
 };
-enum { STEP_SIZE = 256 << 10 };
+enum { STEP_SIZE = 64 << 10 };
 
 typedef struct __attribute__((packed)) {
     uint32_t crc, packed_size, size;
@@ -55,7 +55,7 @@ struct EtlArchive {
     uint64_t size;
     uint32_t crc;
     struct isal_zstream deflater;
-    uint8_t workspace[ISAL_DEF_LVL1_DEFAULT];
+    uint8_t workspace[ISAL_DEF_LVL1_SMALL];
     /* The deflater gets equal steps, so that its output does not depend on how rows arrive. */
     size_t waiting;
     uint8_t input[STEP_SIZE];

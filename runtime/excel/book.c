@@ -171,6 +171,23 @@ static bool list_names(const Header *header, EtlBuffer *names, EtlError *error)
     return true;
 }
 
+/* A cover sheet must not pass for a table with no rows. */
+static bool check_first_sheet(const EtlBook *book, const EtlEndpoint *source, bool is_bound,
+                              EtlBlame blame)
+{
+    static const char advice[] = "if the table is on another sheet, name it with sheet";
+    bool lacks_column = false;
+    for (int32_t index = 0; index < source->column_count; index++)
+        lacks_column |= book->fields[index] == ETL_MISSING;
+    if (!is_bound && lacks_column && book->sheet->has_others) {
+        char *end = strchr(blame.error->message, '\0');
+        snprintf(end, ETL_ERROR_SIZE - (size_t)(end - blame.error->message), "; %s", advice);
+    }
+    if (is_bound && book->width == 0 && book->sheet->has_others)
+        return etl_error(blame.error, "%s: the first sheet has no header; %s", blame.name, advice);
+    return is_bound;
+}
+
 static bool bind(EtlBook *book, const EtlOpening *opening, EtlBuffer *names, EtlBlame blame)
 {
     const EtlEndpoint *source = opening->endpoint;
@@ -185,7 +202,9 @@ static bool bind(EtlBook *book, const EtlOpening *opening, EtlBuffer *names, Etl
                     (!names || list_names(&header, names, blame.error));
     etl_buffer_free(&header.texts);
     etl_buffer_free(&header.names);
-    return is_bound;
+    return opening->options[ETL_OPTION_SHEET].is_null
+               ? check_first_sheet(book, source, is_bound, blame)
+               : is_bound;
 }
 
 static bool start(EtlBook *book, const char *path, const EtlOpening *opening, EtlBuffer *names,

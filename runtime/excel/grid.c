@@ -34,9 +34,12 @@ bool etl_list_sheet(EtlBuffer *sheets, EtlText name, EtlText wanted)
         !etl_buffer_add(sheets, opening, strlen(opening)) || !etl_buffer_add_text(sheets, name) ||
         !etl_buffer_add(sheets, "'", 1))
         sheets->length = start;
-    if (wanted.length == 0)
-        return true;
-    /* Names are compared as a header's are, but 'a b' and 'a_b' can be two sheets. */
+    return wanted.length == 0 || etl_is_same_sheet(name, wanted);
+}
+
+/* Names are compared as a header's are, but 'a b' and 'a_b' can be two sheets. */
+bool etl_is_same_sheet(EtlText name, EtlText wanted)
+{
     for (size_t at = 0; at < name.length && at < wanted.length; at++)
         if ((name.data[at] == '_' && wanted.data[at] == ' ') ||
             (name.data[at] == ' ' && wanted.data[at] == '_'))

@@ -53,6 +53,7 @@ bool etl_blame_sheet(EtlBlame blame, EtlText wanted, const EtlBuffer *sheets);
 /* Notes a sheet's name for that message, and tells whether it is the wanted one. Any sheet is, if
  * `wanted` is empty. */
 bool etl_list_sheet(EtlBuffer *sheets, EtlText name, EtlText wanted);
+bool etl_is_same_sheet(EtlText name, EtlText wanted);
 
 /* Adds to a buffer that a file's contents fill, and that must therefore have a limit. */
 bool etl_hold_slowly(EtlBuffer *buffer, size_t more, EtlBlame blame);

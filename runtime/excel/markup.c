@@ -197,11 +197,13 @@ static bool take_special(EtlMarkup *markup, EtlBuffer *texts, EtlBlame blame)
     const char *at = markup->at;
     int32_t code = -1;
     if (*at == '<') {
-        if (!(markup->at = past_aside(at)))
+        const char *next = past_aside(at);
+        if (!next)
             return etl_blame_markup(blame);
+        markup->at = next;
         const char *data = at + strlen("<![CDATA[");
         return !starts_with(at, "<![") ||
-               etl_hold_text(texts, etl_span(data, markup->at - strlen("]]>")), blame);
+               etl_hold_text(texts, etl_span(data, next - strlen("]]>")), blame);
     }
     if (*at == '&') {
         code = take_reference(&markup->at);
@@ -209,7 +211,7 @@ static bool take_special(EtlMarkup *markup, EtlBuffer *texts, EtlBlame blame)
         markup->at += 1 + (at[1] == '\n');
         code = '\n';
     } else if (*at == '_' && (code = take_escape(&markup->at)) < 0) {
-        code = *markup->at++;
+        code = (uint8_t)*markup->at++;
     }
     if (code < 0)
         return etl_blame_markup(blame);

@@ -198,6 +198,7 @@ static bool on_start(void *user, const char *name, const char **attributes)
         if (!is(name, "table"))
             return true;
         EtlText title = etl_unpadded(etl_xml_attribute(attributes, "name"));
+        ods->sheet.has_others |= ods->is_found;
         ods->is_in_table = !ods->is_found && etl_list_sheet(&ods->names, title, ods->wanted);
         ods->is_found |= ods->is_in_table;
         ods->ignored_depth = !ods->is_in_table;
@@ -247,8 +248,10 @@ static bool read_rows(EtlSheet *sheet, EtlGrid *grid, EtlRun *run, EtlBlame blam
     Ods *ods = (Ods *)sheet;
     ods->grid = grid;
     ods->blame = blame;
-    if (!etl_xml_advance(ods->xml, blame) ||
-        (ods->is_found && !ods->is_in_table && !etl_part_drain(sheet->part, blame)))
+    if (!etl_xml_advance(ods->xml, blame))
+        return false;
+    /* Once the next sheet has begun, the rest is only checked. */
+    if (sheet->has_others && !etl_part_drain(sheet->part, blame))
         return false;
     sheet->is_done = etl_part_is_done(sheet->part);
     return !sheet->is_done || ods->is_found || etl_blame_sheet(blame, ods->wanted, &ods->names);

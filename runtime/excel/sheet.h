@@ -25,6 +25,7 @@ struct EtlSheet {
     void (*close)(EtlSheet *sheet);
     EtlPart *part; /* that the rows come from, if they come from a package */
     bool is_1904;
+    bool has_others; /* the workbook has more sheets; known by the end of an empty one */
     bool is_done;
 };
 

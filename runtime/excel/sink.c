@@ -59,9 +59,9 @@ static bool start_workbook(Sink *sink, const EtlTarget *target)
     struct stat old;
     if (etl_option_switch(options, ETL_OPTION_APPEND, false) && target->replaces &&
         (stat(target->name, &old) != 0 || old.st_size > 0))
-        return etl_start_copy(writer, target->name, sheet) &&
+        return etl_start_copy(writer, target->name, sheet, sink->opening.endpoint) &&
                (writer->last_row > 0 || write_own_row(sink, &sink->header));
-    return (*template ? etl_start_copy(writer, template, sheet)
+    return (*template ? etl_start_copy(writer, template, sheet, sink->opening.endpoint)
                       : etl_start_new(writer, sheet, sink->opening.endpoint)) &&
            write_own_row(sink, &sink->header);
 }

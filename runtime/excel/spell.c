@@ -75,11 +75,13 @@ static Number as_shown(Number number)
     return number;
 }
 
+/* As 123.4e-2: one place can be neither a group of digits nor an implied fraction. */
 static char *put_scientific(char *cursor, Number number)
 {
-    cursor = etl_put_unsigned(etl_put_sign(cursor, number.is_negative), number.digits);
+    EtlUnits units = number.digits;
+    cursor = etl_put_decimal(cursor, &(EtlDecimal){number.is_negative ? -units : units, 1});
     *cursor++ = 'e';
-    return etl_put_int(cursor, number.exponent);
+    return etl_put_int(cursor, number.exponent + 1);
 }
 
 /* A column that declares '.' as its grouping would take 1.234 for a thousand times as much. */

@@ -3,9 +3,12 @@
 #include "runtime/excel/xlsx_parts.h"
 
 #include <fcntl.h>
+#include <stdio.h>
 #include <unistd.h>
 
 enum { STEP_SIZE = 256 << 10 };
+
+static const char content_types[] = "[Content_Types].xml";
 
 typedef struct {
     EtlWriter *writer;
@@ -15,16 +18,10 @@ typedef struct {
     bool has_ended; /* the sheet's rows have */
 } Copy;
 
-static bool begin_part(Copy *copy, const char *name)
-{
-    return etl_write_bytes(copy->writer, (EtlText){0}) &&
-           etl_archive_begin(copy->writer->archive, name, copy->blame.error);
-}
-
 static bool copy_part(Copy *copy, const char *name)
 {
     EtlPart *part = etl_part_open(copy->package, name, false, copy->blame);
-    bool is_copied = part && begin_part(copy, name);
+    bool is_copied = part && etl_begin_part(copy->writer, name, "");
     while (is_copied && !etl_part_is_done(part)) {
         copy->bytes.length = 0;
         is_copied = etl_part_read(part, &copy->bytes, STEP_SIZE, copy->blame) &&
@@ -34,7 +31,7 @@ static bool copy_part(Copy *copy, const char *name)
     return is_copied;
 }
 
-static bool copy_styles(Copy *copy, const char *name)
+static bool read_whole(Copy *copy, const char *name)
 {
     EtlPart *part = etl_part_open(copy->package, name, true, copy->blame);
     bool is_read = part != NULL;
@@ -44,7 +41,12 @@ static bool copy_styles(Copy *copy, const char *name)
                       ? etl_part_read(part, &copy->bytes, STEP_SIZE, copy->blame)
                       : etl_blame_size(copy->blame, name);
     etl_part_close(part);
-    return is_read && begin_part(copy, name) &&
+    return is_read;
+}
+
+static bool copy_styles(Copy *copy, const char *name)
+{
+    return read_whole(copy, name) && etl_begin_part(copy->writer, name, "") &&
            etl_write_styles(copy->writer, &copy->bytes, copy->blame);
 }
 
@@ -100,7 +102,7 @@ static bool copy_sheet(Copy *copy, const char *name)
     EtlCutter cutter = {0};
     EtlPart *part = etl_part_open(copy->package, name, false, copy->blame);
     bool is_copied = part && etl_cutter_open(&cutter, part, "sheetData", "row", copy->blame) &&
-                     begin_part(copy, name) && copy_head(copy, &cutter.head);
+                     etl_begin_part(copy->writer, name, "") && copy_head(copy, &cutter.head);
     memcpy(copy->writer->prefix, cutter.prefix, sizeof cutter.prefix);
     while (is_copied && cutter.rest.length > 0)
         is_copied =
@@ -109,27 +111,74 @@ static bool copy_sheet(Copy *copy, const char *name)
     return is_copied && (copy->has_ended || etl_blame_markup(copy->blame));
 }
 
-static bool copy_package(Copy *copy, EtlText sheet_name)
+/* Copies a part up to the end of its `list`, and gives what remains of it. */
+static bool copy_list(Copy *copy, const char *name, const char *list, EtlText *rest)
+{
+    if (!read_whole(copy, name))
+        return false;
+    EtlMarkup markup = etl_markup_of(&copy->bytes);
+    for (EtlTag tag; etl_next_tag(&markup, &tag);)
+        if (tag.is_end && etl_is_named(tag.name, list) &&
+            etl_tag_prefix(&tag, copy->writer->prefix)) {
+            *rest = etl_span(tag.start, markup.end);
+            return etl_begin_part(copy->writer, name, "") &&
+                   etl_write_bytes(copy->writer, etl_span(copy->bytes.data, tag.start));
+        }
+    return etl_blame_markup(copy->blame);
+}
+
+/* Three parts list a new sheet. Its own name is no other part's, so it serves as an id too. */
+static bool add_sheet(Copy *copy, const EtlXlsxParts *parts, EtlText name, const EtlEndpoint *sink)
+{
+    EtlWriter *writer = copy->writer;
+    char id[sizeof "added4294967295"];
+    char part[sizeof "xl/worksheets/.xml" + sizeof id];
+    uint32_t number = parts->last_sheet_id;
+    do {
+        snprintf(id, sizeof id, "added%u", ++number);
+        snprintf(part, sizeof part, "xl/worksheets/%s.xml", id);
+    } while (etl_package_find(copy->package, part) >= 0);
+    EtlText rest = {0};
+    return copy_list(copy, content_types, "Types", &rest) &&
+           etl_add_tags(writer, "<Override PartName=\"/%s\" ContentType=\"%s\"/>", part,
+                        ETL_CONTENT_TYPE("worksheet")) &&
+           etl_write_bytes(writer, rest) &&
+           copy_list(copy, parts->relationships, "Relationships", &rest) &&
+           etl_add_tags(writer, "<Relationship Id=\"%s\" Type=\"%s\" Target=\"/%s\"/>", id,
+                        ETL_RELATIONS "/worksheet", part) &&
+           etl_write_bytes(writer, rest) && copy_list(copy, parts->workbook, "sheets", &rest) &&
+           etl_write_sheet_tag(writer, name, number, id) && etl_write_bytes(writer, rest) &&
+           etl_begin_sheet(writer, part, sink);
+}
+
+/* Whether the part is one that takes the rows, or else lists their new sheet. */
+static bool is_changed(const Copy *copy, const EtlXlsxParts *parts, int64_t index)
+{
+    if (*parts->sheet)
+        return index == etl_package_find(copy->package, parts->sheet);
+    return index == etl_package_find(copy->package, content_types) ||
+           index == etl_package_find(copy->package, parts->relationships) ||
+           index == etl_package_find(copy->package, parts->workbook);
+}
+
+static bool copy_package(Copy *copy, EtlText sheet, const EtlEndpoint *sink)
 {
     EtlXlsxParts parts;
-    if (!etl_xlsx_find_parts(copy->package, sheet_name, &parts, copy->blame))
+    if (!etl_xlsx_find_parts(copy->package, sheet, false, &parts, copy->blame))
         return false;
     copy->writer->is_1904 = parts.is_1904;
-    int64_t sheet = etl_package_find(copy->package, parts.sheet);
     int64_t styles = etl_package_find(copy->package, parts.styles);
     if (styles < 0)
-        return etl_error(
-            copy->blame.error,
-            "%s: the workbook has no styles; open and save it in a spreadsheet program",
-            copy->blame.name);
+        return etl_blame_styles(copy->blame);
     for (int64_t index = 0; index < zip_get_num_entries(copy->package, 0); index++) {
         const char *name = zip_get_name(copy->package, (uint64_t)index, 0);
         if (!name)
             return etl_blame_damage(copy->blame, "a part has no name");
-        if (index != sheet && !(index == styles ? copy_styles(copy, name) : copy_part(copy, name)))
+        if (!is_changed(copy, &parts, index) &&
+            !(index == styles ? copy_styles(copy, name) : copy_part(copy, name)))
             return false;
     }
-    return copy_sheet(copy, parts.sheet);
+    return *parts.sheet ? copy_sheet(copy, parts.sheet) : add_sheet(copy, &parts, sheet, sink);
 }
 
 static zip_t *open_original(EtlBlame blame)
@@ -148,12 +197,12 @@ static zip_t *open_original(EtlBlame blame)
     return package;
 }
 
-bool etl_start_copy(EtlWriter *writer, const char *path, EtlText sheet)
+bool etl_start_copy(EtlWriter *writer, const char *path, EtlText sheet, const EtlEndpoint *sink)
 {
     Copy copy = {.writer = writer, .blame = {path, writer->blame.error}};
     if (!(copy.package = open_original(copy.blame)))
         return false;
-    bool is_started = copy_package(&copy, sheet);
+    bool is_started = copy_package(&copy, sheet, sink);
     zip_discard(copy.package);
     etl_buffer_free(&copy.bytes);
     return is_started;

@@ -4,23 +4,20 @@
 #include "stdlib/unicode.h"
 
 #define DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\" standalone=\"yes\"?>\n"
-#define SCHEMAS "http://schemas.openxmlformats.org/"
-#define MAIN "xmlns=\"" SCHEMAS "spreadsheetml/2006/main\""
-#define RELATIONS SCHEMAS "officeDocument/2006/relationships"
-#define RELATIONSHIPS(list)                                                            \
-    DECLARATION "<Relationships xmlns=\"" SCHEMAS "package/2006/relationships\">" list \
+#define MAIN "xmlns=\"" ETL_SCHEMAS "spreadsheetml/2006/main\""
+#define RELATIONSHIPS(list)                                                                \
+    DECLARATION "<Relationships xmlns=\"" ETL_SCHEMAS "package/2006/relationships\">" list \
                 "</Relationships>"
 #define RELATIONSHIP(id, type, target) \
-    "<Relationship Id=\"" id "\" Type=\"" RELATIONS "/" type "\" Target=\"" target "\"/>"
-#define OVERRIDE(part, type)                                         \
-    "<Override PartName=\"/xl/" part "\" ContentType=\"application/" \
-    "vnd.openxmlformats-officedocument.spreadsheetml." type "+xml\"/>"
+    "<Relationship Id=\"" id "\" Type=\"" ETL_RELATIONS "/" type "\" Target=\"" target "\"/>"
+#define OVERRIDE(part, type) \
+    "<Override PartName=\"/xl/" part "\" ContentType=\"" ETL_CONTENT_TYPE(type) "\"/>"
 
 enum { NAME_CHARACTERS = 31, WIDEST = 60 };
 
 /* clang-format off */
 static const char content_types[] =
-    DECLARATION "<Types xmlns=\"" SCHEMAS "package/2006/content-types\">"
+    DECLARATION "<Types xmlns=\"" ETL_SCHEMAS "package/2006/content-types\">"
     "<Default Extension=\"rels\" "
     "ContentType=\"application/vnd.openxmlformats-package.relationships+xml\"/>"
     "<Default Extension=\"xml\" ContentType=\"application/xml\"/>"
@@ -50,7 +47,7 @@ static const char plain_styles[] =
     "</styleSheet>";
 /* clang-format on */
 
-static bool begin_part(EtlWriter *writer, const char *name, const char *start)
+bool etl_begin_part(EtlWriter *writer, const char *name, const char *start)
 {
     return etl_write_bytes(writer, (EtlText){0}) &&
            etl_archive_begin(writer->archive, name, writer->blame.error) &&
@@ -69,7 +66,7 @@ static bool is_sheet_name(EtlText name)
     return units <= NAME_CHARACTERS && *name.data != '\'' && etl_end(name)[-1] != '\'';
 }
 
-static bool write_workbook(EtlWriter *writer, EtlText sheet)
+bool etl_write_sheet_tag(EtlWriter *writer, EtlText sheet, uint32_t id, const char *relationship)
 {
     if (!is_sheet_name(sheet))
         return etl_error(writer->blame.error,
@@ -77,17 +74,23 @@ static bool write_workbook(EtlWriter *writer, EtlText sheet)
                          "quote at either end",
                          writer->blame.name, NAME_CHARACTERS);
     char name[NAME_CHARACTERS * ETL_CHARACTER_SIZE * ETL_ESCAPE_SIZE + 1];
-    return begin_part(writer, "xl/workbook.xml",
-                      DECLARATION "<workbook " MAIN " xmlns:r=\"" RELATIONS
-                                  "\"><sheets><sheet name=\"") &&
+    return etl_add_tags(writer, "<sheet name=\"") &&
            etl_write_bytes(writer, etl_span(name, etl_put_escaped(name, sheet))) &&
-           etl_add_tags(writer, "\" sheetId=\"1\" r:id=\"rId1\"/></sheets></workbook>");
+           etl_add_tags(writer, "\" sheetId=\"%u\" xmlns:r=\"" ETL_RELATIONS "\" r:id=\"%s\"/>", id,
+                        relationship);
+}
+
+static bool write_workbook(EtlWriter *writer, EtlText sheet)
+{
+    return etl_begin_part(writer, "xl/workbook.xml", DECLARATION "<workbook " MAIN "><sheets>") &&
+           etl_write_sheet_tag(writer, sheet, 1, "rId1") &&
+           etl_add_tags(writer, "</sheets></workbook>");
 }
 
 static bool write_plain_styles(EtlWriter *writer)
 {
     EtlBuffer styles = {0};
-    bool is_written = begin_part(writer, "xl/styles.xml", "") &&
+    bool is_written = etl_begin_part(writer, "xl/styles.xml", "") &&
                       (etl_buffer_add(&styles, plain_styles, strlen(plain_styles)) ||
                        etl_error_memory(writer->blame.error)) &&
                       etl_write_styles(writer, &styles, writer->blame);
@@ -104,9 +107,10 @@ static size_t width_of(const EtlColumn *column)
     return name > width ? name : width;
 }
 
-static bool begin_sheet(EtlWriter *writer, const EtlEndpoint *sink)
+bool etl_begin_sheet(EtlWriter *writer, const char *part, const EtlEndpoint *sink)
 {
-    if (!begin_part(writer, "xl/worksheets/sheet1.xml", DECLARATION "<worksheet " MAIN "><cols>"))
+    *writer->prefix = '\0';
+    if (!etl_begin_part(writer, part, DECLARATION "<worksheet " MAIN "><cols>"))
         return false;
     for (int32_t index = 0; index < sink->column_count; index++)
         if (!etl_add_tags(writer, "<col min=\"%d\" max=\"%d\" width=\"%zu\" customWidth=\"1\"/>",
@@ -119,9 +123,9 @@ static bool begin_sheet(EtlWriter *writer, const EtlEndpoint *sink)
 
 bool etl_start_new(EtlWriter *writer, EtlText sheet, const EtlEndpoint *sink)
 {
-    return begin_part(writer, "[Content_Types].xml", content_types) &&
-           begin_part(writer, "_rels/.rels", package_relationships) &&
-           begin_part(writer, "xl/_rels/workbook.xml.rels", workbook_relationships) &&
+    return etl_begin_part(writer, "[Content_Types].xml", content_types) &&
+           etl_begin_part(writer, "_rels/.rels", package_relationships) &&
+           etl_begin_part(writer, "xl/_rels/workbook.xml.rels", workbook_relationships) &&
            write_workbook(writer, sheet.length > 0 ? sheet : etl_unpadded("Sheet1")) &&
-           write_plain_styles(writer) && begin_sheet(writer, sink);
+           write_plain_styles(writer) && etl_begin_sheet(writer, "xl/worksheets/sheet1.xml", sink);
 }

@@ -103,11 +103,19 @@ static bool extend(EtlWriter *writer, const char *name, const List *list, Adder 
            etl_add_tags(writer, "</%s>", name);
 }
 
+bool etl_blame_styles(EtlBlame origin)
+{
+    return etl_error(
+        origin.error,
+        "%s: the workbook has no styles to add to; open and save it in a spreadsheet program",
+        origin.name);
+}
+
 bool etl_write_styles(EtlWriter *writer, EtlBuffer *xml, EtlBlame origin)
 {
     Layout layout = {0};
     if (!find_lists(writer, xml, &layout))
-        return etl_blame_damage(origin, "its styles are unreadable");
+        return etl_blame_styles(origin);
     const List *formats = &layout.formats;
     const List *styles = &layout.styles;
     EtlText whole = etl_buffer_text(xml);

@@ -8,6 +8,11 @@
 #include "runtime/excel/cells.h"
 #include "runtime/excel/markup.h"
 
+#define ETL_SCHEMAS "http://schemas.openxmlformats.org/"
+#define ETL_RELATIONS ETL_SCHEMAS "officeDocument/2006/relationships"
+#define ETL_CONTENT_TYPE(type) \
+    "application/vnd.openxmlformats-officedocument.spreadsheetml." type "+xml"
+
 /* It starts zeroed, but for its archive and its blame. */
 typedef struct {
     EtlArchive *archive;
@@ -23,11 +28,20 @@ typedef struct {
 /* Starts a new workbook with one sheet. */
 bool etl_start_new(EtlWriter *writer, EtlText sheet, const EtlEndpoint *sink);
 
-/* Starts with a copy of a workbook. An empty `sheet` stands for its first. */
-bool etl_start_copy(EtlWriter *writer, const char *path, EtlText sheet);
+/* Starts with a copy of a workbook, and adds the sheet if it has none of that name. An empty
+ * `sheet` stands for its first. */
+bool etl_start_copy(EtlWriter *writer, const char *path, EtlText sheet, const EtlEndpoint *sink);
+
+/* Ends the part before, and writes the `start` of another. */
+bool etl_begin_part(EtlWriter *writer, const char *name, const char *start);
+bool etl_begin_sheet(EtlWriter *writer, const char *part, const EtlEndpoint *sink);
+
+/* Writes a <sheet> tag, or refuses the name. `relationship` is the id of that to its part. */
+bool etl_write_sheet_tag(EtlWriter *writer, EtlText name, uint32_t id, const char *relationship);
 
 /* Writes `styles` as the open member, with the sink's own styles added unless it has them. */
 bool etl_write_styles(EtlWriter *writer, EtlBuffer *styles, EtlBlame origin);
+bool etl_blame_styles(EtlBlame origin);
 
 /* Writes the row that starts `entries`, and moves past it. */
 bool etl_write_row(EtlWriter *writer, EtlText *entries);

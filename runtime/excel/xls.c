@@ -87,6 +87,7 @@ static bool read_global(Xls *xls, EtlRecord *record, EtlText wanted, EtlBlame bl
     case SHEET: /* its offset, whether it is hidden, 0 if it holds cells, and its name */
         if (!etl_take_string(record, 6, 1, &xls->text, blame))
             return false;
+        xls->sheet.has_others |= xls->sheet_offset > 0 && body[5] == 0;
         if (xls->sheet_offset == 0 && body[5] == 0 &&
             etl_list_sheet(&xls->names, etl_buffer_text(&xls->text), wanted))
             xls->sheet_offset = etl_load_32(body);

@@ -335,12 +335,13 @@ EtlSheet *etl_xlsx_open(zip_t *package, EtlText name, const EtlKernels *kernels,
     xlsx->kernels = kernels;
     xlsx->run_size = RUN_SIZE;
     EtlXlsxParts parts;
-    if (etl_xlsx_find_parts(package, name, &parts, blame) &&
+    if (etl_xlsx_find_parts(package, name, true, &parts, blame) &&
         etl_xlsx_read_formats(package, parts.styles, &xlsx->formats, blame) &&
         read_strings(xlsx, package, parts.strings, blame) &&
         (sheet->part = etl_part_open(package, parts.sheet, false, blame)) &&
         etl_cutter_open(&xlsx->cutter, sheet->part, "sheetData", "row", blame)) {
         sheet->is_1904 = parts.is_1904;
+        sheet->has_others = parts.has_other_sheets;
         return sheet;
     }
     close_xlsx(sheet);

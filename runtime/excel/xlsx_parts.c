@@ -21,6 +21,8 @@ typedef struct {
     char folder[ETL_PART_NAME_SIZE]; /* the workbook part's, with its slash */
     EtlBuffer worksheets;
     EtlBuffer names;
+    size_t sheet_count;
+    bool is_name_taken; /* perhaps by a chart */
 } Search;
 
 /* A target is relative to `folder`, unless it starts at the root. */
@@ -66,11 +68,18 @@ static bool note_sheet(void *user, const char *name, const char **attributes)
         const char *system = etl_xml_attribute(attributes, "date1904");
         search->parts->is_1904 |= strcmp(system, "1") == 0 || strcmp(system, "true") == 0;
     }
-    if (strcmp(name, "sheet") != 0 || *search->parts->sheet)
+    if (strcmp(name, "sheet") != 0)
         return true;
+    if (++search->sheet_count > MOST_SHEETS)
+        return etl_blame_damage(search->blame, "it has too many sheets");
+    uint32_t number = (uint32_t)strtoul(etl_xml_attribute(attributes, "sheetId"), NULL, 10);
+    if (number > search->parts->last_sheet_id)
+        search->parts->last_sheet_id = number;
     const char *id = etl_xml_attribute(attributes, "id");
     EtlText title = etl_unpadded(etl_xml_attribute(attributes, "name"));
-    for (size_t index = 0; index < ETL_ITEM_COUNT(search->worksheets, Worksheet); index++) {
+    search->is_name_taken |= etl_is_same_sheet(title, search->wanted);
+    size_t count = ETL_ITEM_COUNT(search->worksheets, Worksheet);
+    for (size_t index = 0; index < count && !*search->parts->sheet; index++) {
         const Worksheet *worksheet = &ETL_ITEMS(search->worksheets, Worksheet)[index];
         if (strcmp(worksheet->id, id) == 0 && etl_list_sheet(&search->names, title, search->wanted))
             memcpy(search->parts->sheet, worksheet->part, sizeof worksheet->part);
@@ -95,18 +104,21 @@ static bool search_package(zip_t *package, Search *search)
     const char *slash = strrchr(workbook, '/');
     const char *file = slash ? slash + 1 : workbook;
     memcpy(search->folder, workbook, (size_t)(file - workbook));
-    char name[3 * ETL_PART_NAME_SIZE];
-    snprintf(name, sizeof name, "%s_rels/%s.rels", search->folder, file);
+    char *name = search->parts->relationships;
+    snprintf(name, sizeof search->parts->relationships, "%s_rels/%s.rels", search->folder, file);
     return etl_xml_read(package, name, &relationships, search, blame) &&
-           etl_xml_read(package, workbook, &sheets, search, blame) &&
-           (*search->parts->sheet || etl_blame_sheet(blame, search->wanted, &search->names));
+           etl_xml_read(package, workbook, &sheets, search, blame);
 }
 
-bool etl_xlsx_find_parts(zip_t *package, EtlText sheet, EtlXlsxParts *parts, EtlBlame blame)
+bool etl_xlsx_find_parts(zip_t *package, EtlText sheet, bool is_needed, EtlXlsxParts *parts,
+                         EtlBlame blame)
 {
     *parts = (EtlXlsxParts){0};
     Search search = {.parts = parts, .wanted = sheet, .blame = blame};
     bool is_found = search_package(package, &search);
+    if (is_found && !*parts->sheet && (is_needed || sheet.length == 0 || search.is_name_taken))
+        is_found = etl_blame_sheet(blame, sheet, &search.names);
+    parts->has_other_sheets = ETL_ITEM_COUNT(search.worksheets, Worksheet) > 1;
     etl_buffer_free(&search.worksheets);
     etl_buffer_free(&search.names);
     return is_found;
