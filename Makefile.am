@@ -1,5 +1,4 @@
 include sources.am
-include runtime/excel/sources.am
 
 LANGUAGE_FLAGS = -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-math-errno
 # Vectors cross only calls that are inlined, so their calling convention does not matter.
@@ -30,7 +29,7 @@ grammar/scanner.c: grammar/scanner.l grammar/parser.c
 BITCODE_FLAGS = $(LANGUAGE_FLAGS) -Wno-psabi -O2 -fPIE -fno-slp-vectorize -fno-vectorize -emit-llvm
 bitcode_files = $(helper_sources:.c=.bc) runtime/abi/signatures.bc
 %.bc: %.c $(runtime_headers)
-	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CLANG) $(AM_CPPFLAGS) $(CPPFLAGS) $(BITCODE_FLAGS) -c -o $@ $<
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && $(CLANG) $(DEFS) $(AM_CPPFLAGS) $(CPPFLAGS) $(BITCODE_FLAGS) -c -o $@ $<
 helpers.bc: $(bitcode_files)
 	$(AM_V_GEN)$(LLVM_LINK) $^ | $(LLVM_OPT) -passes='always-inline,function(sroa,instcombine<no-verify-fixpoint>,simplifycfg)' -o $@
 
@@ -38,7 +37,19 @@ library.etl: $(library_sources)
 	$(AM_V_GEN)cat $^ >$@
 control.etl: stdlib/control.etl
 	$(AM_V_GEN)cat $< >$@
+$(etlc_OBJECTS) $(libetl_a_OBJECTS): config.status
 compiler/embedded.$(OBJEXT): library.etl control.etl helpers.bc libetl.a
 
 CLEANFILES = $(nodist_etlc_SOURCES) grammar/parser.h $(bitcode_files) helpers.bc library.etl control.etl
-EXTRA_DIST = grammar/parser.y grammar/scanner.l runtime/abi/signatures.c $(library_sources) stdlib/control.etl
+EXTRA_DIST = grammar/parser.y grammar/scanner.l runtime/abi/signatures.c $(library_sources) stdlib/control.etl \
+	README.md doc examples scripts tests
+
+check-local: etlc
+	PATH="$(abs_builddir):$$PATH" $(srcdir)/tests/run
+
+# clang-tidy, a file at a time so that make can run several.
+tidy_sources = $(filter %.c,$(libetl_a_SOURCES) $(etlc_SOURCES)) runtime/abi/signatures.c
+.PHONY: tidy
+tidy: $(tidy_sources:.c=.tidy)
+%.tidy: %.c
+	$(AM_V_GEN)$(dir $(CLANG))clang-tidy --quiet $< -- $(DEFS) $(AM_CPPFLAGS) $(LANGUAGE_FLAGS) $(WARNING_FLAGS)

@@ -54,7 +54,7 @@ ETLC_LOADED([libisal], [libisal-dev], [ETL_LIBISAL])
 ETLC_LOADED([libzstd], [libzstd-dev], [ETL_LIBZSTD])
 ETLC_LIBRARY([icu-i18n], [libicu-dev])
 ETLC_LIBRARY([zlib], [zlib1g-dev])
-m4_include([runtime/excel/libraries.m4])
+ETLC_LIBRARY([expat], [libexpat1-dev])
 ETLC_STOP_IF_MISSING
 
 llvm_version=$("$LLVM_CONFIG" --version)

@@ -110,14 +110,17 @@ statement
                          .repeats_last = $repeats, .type = $type, .traits = $traits, .value = $text}; }
     | "stream" name stream_parameters '=' flow
       { $$ = (Statement){.kind = STATEMENT_STREAM, .name = $name, .columns = $stream_parameters, .flow = $flow}; }
-    | "param" name error { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
-    | "schema" name error { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
-    | "function" name error { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
-    | "stream" name error { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
+    | "param" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
+    | "schema" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
+    | "function" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
+    | "stream" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | flow { $$ = (Statement){.kind = STATEMENT_FLOW, .flow = $flow}; }
     | "echo" expr { $$ = (Statement){.kind = STATEMENT_ECHO, .value = $expr}; }
     ;
 
+/* What is skipped after an error. The second form never occurs: it makes the parser look ahead before
+ * it reduces, so that it drops tokens here and keeps what came before. */
+junk: error | error START_PROGRAM;
 comma: %empty | ',';
 repeats: %empty { $$ = false; } | "..." { $$ = true; };
 traits: %empty { EMPTY($$); } | traits NAME { $$ = $1; PUSH($$, $NAME); };
@@ -184,7 +187,7 @@ map: "map" '(' number ')' { $$ = (Attribute){ATTRIBUTE_MAP, @$, $number, NULL}; 
 
 flow
     : "from" source { $$ = NEW(Flow, .source = $source, .span = @$); }
-    | "from" error { $$ = NEW(Flow, .span = @$); }
+    | "from" junk { $$ = NEW(Flow, .span = @$); }
     | flow "|>" stage { $$ = $1; $stage.span = @stage; PUSH($$->stages, $stage); }
     ;
 
@@ -239,7 +242,7 @@ stage
     | "into" sink { $$ = (Stage){.kind = STAGE_INTO, .endpoint = $sink}; }
     | "on" "error" handling { $$ = $handling; }
     | "on" "error" "limit" expr percent handling { $$ = $handling; $$.value = $expr; $$.is_percent = $percent; }
-    | error { $$ = (Stage){.kind = STAGE_INVALID}; }
+    | junk { $$ = (Stage){.kind = STAGE_INVALID}; }
     ;
 percent: %empty { $$ = false; } | "percent" { $$ = true; };
 handling

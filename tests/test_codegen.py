@@ -35,7 +35,12 @@ def test_constants_are_folded_and_unused_columns_dropped(folder):
 
 
 def test_many_columns(folder):
-    kinds = [("int", "7", "7"), ("text", "a b", "a b"), ("decimal(9, 2)", "1.5", "1.50"), ("date", None, None)]
+    kinds = [
+        ("int", "7", "7"),
+        ("text", "a b", "a b"),
+        ("decimal(9, 2)", "1.5", "1.50"),
+        ("date", None, None),
+    ]
     columns = [(f"c{index}", *kinds[index % len(kinds)]) for index in range(400)]
     names, _, given, written = map(list, zip(*columns, strict=True))
     (folder / "in.csv").write_text(to_csv([names[::-1], given[::-1], ["x"] * len(names), given[::-1]]))

@@ -69,6 +69,8 @@ def test_zones(folder):
         references[f"at_zone(t, '{name}')::timestamp"] = lambda t, zone=zone: spelled(
             max(t.replace(tzinfo=zone, fold=fold).astimezone(UTC) for fold in (0, 1))
         )
-    changes = [datetime(2024, *day) + timedelta(minutes=30 * n) for day in ((3, 10), (11, 3)) for n in range(9)]
+    changes = [
+        datetime(2024, *day) + timedelta(minutes=30 * n) for day in ((3, 10), (11, 3)) for n in range(9)
+    ]
     rows = [(spelled(t),) for t in (*moments(2, 1880, 2100), *moments(3, 2, 9998), *changes)]
     compare(folder, "t timestamp", rows, on_moments(references))

@@ -56,6 +56,7 @@ EtlColumn describe_column(Checker *checker, const Column *column, Type type, int
     EtlColumn described = {.name = column->alias.text ? column->alias.text : column->name.text,
                            .kind = (EtlKind)type.kind,
                            .is_trimmed = trimmed_sides(column) & ETL_TRIM_RIGHT,
+                           .has_style = !style_is_default(column_style(checker, column, ETL_NONE)),
                            .is_secret = column_attribute(column, ATTRIBUTE_SECRET)};
     const Attribute *map = column_attribute(column, ATTRIBUTE_MAP);
     if (map)
@@ -148,15 +149,35 @@ static IrExpr *trimmed(Checker *checker, const Column *column, Type type, IrExpr
                  : text;
 }
 
+/* A workbook's real numbers and dates are what they are, whatever style its text cells have. */
+static IrExpr *unless_typed(Checker *checker, IrExpr *text, IrExpr *styled, Style style)
+{
+    Span span = text->span;
+    IrExpr *mark = make_text(checker, span, ETL_TYPED_MARK);
+    IrExpr *typed = read_text(checker, CALL("ltrim", span, text, mark), styled->type,
+                              (Style){.field = style.field});
+    return make(checker, IR_CASE, styled->type, span,
+                OPERANDS(CALL("starts_with", span, text, mark), typed, styled));
+}
+
 static void read_column(Checker *checker, const Column *column, Type type, IrExpr *text,
                         Style style)
 {
     Span span = column->name.span;
+    bool has_typed_fields =
+        checker->flow->flow->source.connector == ETL_FROM_EXCEL && !style_is_default(style);
     LIST_EACH (attribute, column->attributes)
-        if (attribute->kind == ATTRIBUTE_NULL_IF)
-            text = CALL("nullif", span, text, check_expr(checker, attribute->value));
+        if (attribute->kind == ATTRIBUTE_NULL_IF) {
+            IrExpr *marker = check_expr(checker, attribute->value);
+            text = CALL("nullif", span, text, marker);
+            if (has_typed_fields)
+                text = CALL("nullif", span, text,
+                            CALL("concat", span, make_text(checker, span, ETL_TYPED_MARK), marker));
+        }
     text = make_column(checker, span, add_field(checker, column, text));
     IrExpr *read = read_text(checker, text, type, style);
+    if (has_typed_fields)
+        read = unless_typed(checker, text, read, style);
     IrExpr *value = with_default(checker, column, read);
     IrColumn *result = add_field(checker, column, value);
     IrExpr *spelling = value == read && style_is_default(style) ? spelling_of(checker, read) : NULL;

@@ -154,7 +154,9 @@ static void check_param(Checker *checker, const Statement *statement)
     Name name = statement->name;
     check_param_name(checker, name);
     Type type = resolve_type(checker, statement->type);
-    EtlParam param = {name.text, name_of_type(checker, type), NULL, program->variable_count++};
+    EtlParam param = {.name = name.text,
+                      .type = name_of_type(checker, type),
+                      .argument = program->variable_count++};
     IrExpr *text = make_variable(checker, TYPE(TEXT), name.span, param.argument);
     IrExpr *value = assign_variable(checker, ETL_NONE, name.text,
                                     convert(checker, text, type, CONVERT_EXACTLY));

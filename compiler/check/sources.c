@@ -1,5 +1,6 @@
 /* The start of a flow. */
 #include "compiler/check/checker.h"
+#include "runtime/excel/source.h"
 #include "runtime/format/names.h"
 #include "stdlib/unicode.h"
 
@@ -101,7 +102,8 @@ static EtlColumnNames *name_reader(EtlConnector connector)
     static EtlColumnNames *const readers[ETL_FROM_RANGE] = {
         [ETL_FROM_CSV] = etl_csv_column_names,
         [ETL_FROM_JSONL] = etl_jsonl_column_names,
-        [ETL_FROM_INSERTS] = etl_inserts_column_names};
+        [ETL_FROM_INSERTS] = etl_inserts_column_names,
+        [ETL_FROM_EXCEL] = etl_excel_column_names};
     return readers[connector];
 }
 

@@ -14,6 +14,10 @@ typedef struct {
 /* No UTF-8 text holds this byte, so it serves as the quote where the input has none. */
 #define ETL_NO_QUOTE '\xff'
 
+/* Nor this one. In a column with a style, it starts a field that was stored as a typed value, and
+ * so is in its type's own spelling. */
+#define ETL_TYPED_MARK "\xfe"
+
 /* The index of a block's records. Whatever its format, a file source ends in this shape.
  *
  * Field f of record r lies after bounds[r * stride + f] and before the next bound; the first bound

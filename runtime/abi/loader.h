@@ -4,6 +4,11 @@
 
 #include "runtime/abi/plan.h"
 
+/* The compiler copies these structs into programs byte for byte. Unlike padding, a spare member is
+ * zeroed, so the same source gives the same program. */
+#pragma clang diagnostic push
+#pragma clang diagnostic error "-Wpadded"
+
 /* The loader fills in these variables from its command line, then runs the job. */
 typedef struct {
     const char *name;
@@ -13,6 +18,7 @@ typedef struct {
     int32_t bad_options; /* of the sink for bad rows */
     int32_t error_limit;
     bool is_oracle;
+    char spare[3];
 } EtlTable;
 
 typedef struct {
@@ -21,6 +27,8 @@ typedef struct {
     int32_t variable_count;
     uint64_t cpu_features;
 } EtlLoader;
+
+#pragma clang diagnostic pop
 
 /* A whole loader: returns its exit status. */
 int etl_loader_main(int argument_count, char **arguments, const EtlLoader *loader);

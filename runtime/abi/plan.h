@@ -4,6 +4,11 @@
 
 #include "runtime/abi/block.h"
 
+/* The compiler copies these structs into programs byte for byte. Unlike padding, a spare member is
+ * zeroed, so the same source gives the same program. */
+#pragma clang diagnostic push
+#pragma clang diagnostic error "-Wpadded"
+
 enum { ETL_NONE = -1 };
 
 /* A column as a source or a sink declares it. */
@@ -15,7 +20,9 @@ typedef struct {
     EtlKind kind;
     bool is_generated; /* a control file's column that needs no field */
     bool is_trimmed;
+    bool has_style; /* it has a format or the like, which is for text only */
     bool is_secret;
+    char spare[4];
 } EtlColumn;
 
 typedef struct {
@@ -29,6 +36,7 @@ typedef struct {
     bool is_partitioned; /* each row names its own path */
     bool has_raw_fields; /* the code checks or decodes each field, so the file need not be UTF-8 */
     bool is_sliced; /* the code cuts fixed-width records itself, so each is indexed as one field */
+    char spare[2];
 } EtlEndpoint;
 
 /* Where a column lies in the rows of a batch. */
@@ -37,6 +45,7 @@ typedef struct {
     uint32_t null_offset;
     uint32_t size;
     bool is_text;
+    char spare[3];
 } EtlSlot;
 
 typedef enum {
@@ -53,6 +62,7 @@ typedef struct {
     EtlSlot to;
     int32_t count;
     bool ends_input; /* a limit with no sink before it */
+    char spare[3];
 } EtlCarry;
 
 typedef struct {
@@ -69,6 +79,7 @@ typedef struct {
     int32_t handler;
     bool is_secret;
     bool is_usage; /* it reads a command-line argument */
+    char spare[2];
 } EtlSite;
 
 typedef enum { ETL_HANDLE_SKIP, ETL_HANDLE_KEEP, ETL_HANDLE_INTO } EtlHandling;
@@ -79,6 +90,7 @@ typedef enum { ETL_HANDLE_SKIP, ETL_HANDLE_KEEP, ETL_HANDLE_INTO } EtlHandling;
 
 typedef struct {
     int64_t number;
+    char spare[8];
 #define AS_MEMBER(name, kind) EtlValue name;
     ETL_REJECT_COLUMNS(AS_MEMBER)
 #undef AS_MEMBER
@@ -94,6 +106,7 @@ typedef struct {
     EtlHandling handling;
     int32_t limit; /* its variable, which is NULL for no limit */
     bool is_percent;
+    char spare[3];
     int32_t sink;
     EtlSegmentCode *code; /* writes EtlRejectRows to that sink */
 } EtlHandler;
@@ -119,6 +132,7 @@ typedef struct {
     int32_t handler_count;
     int32_t field_count;
     int32_t source_handler; /* takes the records that the source cannot split */
+    char spare[4];
 } EtlPlan;
 
 typedef struct {
@@ -126,6 +140,7 @@ typedef struct {
     const char *type;
     const char *default_source; /* NULL if the param is required */
     int32_t argument;           /* the variable that takes its text */
+    char spare[4];
 } EtlParam;
 
 /* The context that a job's code is given starts an EtlRun. */
@@ -138,6 +153,8 @@ typedef struct {
     int32_t variable_count;
     uint64_t cpu_features; /* the bits of runtime/abi/cpu.h that the code needs */
 } EtlProgram;
+
+#pragma clang diagnostic pop
 
 /* Runs a flow to its end. False, with the run's error set, if it failed. */
 bool etl_run_flow(EtlContext *context, const EtlPlan *plan);

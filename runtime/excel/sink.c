@@ -76,7 +76,8 @@ static bool begin_file(Sink *sink, EtlError *error)
     EtlTarget *target = target_at(sink, target_count(sink) - 1);
     bool is_open = etl_target_open(target, name, sink->opening.endpoint->is_private, error);
     free(name);
-    if (!is_open)
+    if (!is_open || (etl_option_switch(sink->opening.options, ETL_OPTION_APPEND, false) &&
+                     !etl_target_lock(target, error)))
         return false;
     sink->rows_in_file = 0;
     sink->writer = (EtlWriter){.archive = etl_archive_new(target), .blame = {target->name, error}};

@@ -129,19 +129,23 @@ ETL_LOCAL const EtlCell *find_cell(const EtlGrid *grid, EtlSheetRow row, uint32_
     return cells[last].column == column ? &cells[last] : NULL;
 }
 
-ETL_LOCAL bool add_field(EtlPiece *piece, EtlSheetRow row, const EtlCell *cell, EtlKind kind,
-                         EtlBlame blame)
+ETL_LOCAL bool add_field(EtlPiece *piece, EtlSheetRow row, const EtlCell *cell,
+                         const EtlColumn *column, EtlBlame blame)
 {
+    EtlKind kind = column->kind;
     Block *block = piece->state;
     EtlBuffer *fields = &block->fields;
-    size_t size = (cell ? cell->length : 0) + ETL_SPELL_ROOM;
+    size_t size = (cell ? cell->length : 0) + ETL_SPELL_ROOM + 1;
     if (size >= fields->capacity - fields->length && !etl_hold_slowly(fields, size, blame))
         return false;
     char *start = fields->data + fields->length;
     char *end = start;
     const char *problem = NULL;
     if (cell && cell->length > 0) {
-        end = etl_spell_cell(start, etl_cell_text(&block->grid, cell), cell->kind, kind,
+        if (column->has_style && cell->kind != ETL_CELL_TEXT &&
+            !(cell->kind == ETL_CELL_NUMBER && kind >= ETL_DATE))
+            *end++ = *ETL_TYPED_MARK;
+        end = etl_spell_cell(end, etl_cell_text(&block->grid, cell), cell->kind, kind,
                              block->book->sheet->is_1904);
         problem = end ? NULL : "is marked as a number, but holds none";
         end = end ? end : start;
@@ -166,7 +170,7 @@ static bool index_row(const EtlEndpoint *endpoint, EtlPiece *piece, EtlSheetRow 
     uint32_t left = book->range.first_column;
     for (int32_t index = 0; index < endpoint->column_count; index++) {
         const EtlCell *cell = find_cell(&block->grid, row, left + (uint32_t)book->fields[index]);
-        if (!add_field(piece, row, cell, endpoint->columns[index].kind, blame))
+        if (!add_field(piece, row, cell, &endpoint->columns[index], blame))
             return false;
     }
     if (!book->refuses_extra_cells || row.first == row.end)

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-enum { MOST_THREADS = 1024, HELP_COLUMN = 28 };
+enum { MOST_THREADS = 1024, HELP_COLUMN = 32 };
 
 bool etl_check_processor(uint64_t needed, EtlError *error)
 {
@@ -54,8 +54,9 @@ static void print_help(const char *command, const EtlProgram *program)
                param->default_source ? "default: " : "required",
                param->default_source ? param->default_source : "");
     }
-    puts("  --threads <int>             default: one for each processor\n"
-         "  --log none|normal|full      default: normal, a line for each flow on standard error\n"
+    puts("  --threads <int>                 default: one for each processor\n"
+         "  --log none|normal|full          default: normal, a line for each flow on standard "
+         "error\n"
          "  --help");
 }
 

@@ -96,6 +96,13 @@ static bool note_flaw(const EtlCsvSettings *settings, const EtlCsvLayout *layout
                             layout->least == 1 ? "" : "s", count);
 }
 
+static bool is_blank(const EtlRecord *record)
+{
+    return !record->flaw &&
+           (record->filled == 0 ||
+            (*record->raw.data == ' ' && strspn(record->raw.data, " ") >= record->raw.length));
+}
+
 static bool rewrite_records(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
                             EtlTextBlock *block, EtlPiece *piece)
 {
@@ -109,7 +116,7 @@ static bool rewrite_records(const EtlCsvSettings *settings, const EtlCsvLayout *
                 return false;
             if (!etl_csv_split(&layout->dialect, rest, block->is_last, &rewrite, &record))
                 break;
-            if (record.filled == 0 && !record.flaw &&
+            if ((layout->dialect.is_obloader ? record.raw.length == 0 : is_blank(&record)) &&
                 skips_blank_row(settings, layout, rewrite.count))
                 piece->skipped++;
             else if (!note_flaw(settings, layout, &record, rewrite.count, piece) ||

@@ -149,31 +149,34 @@ bool etl_target_open(EtlTarget *target, const char *name, bool is_private, EtlEr
 }
 
 /* Whoever held the lock may have replaced the file meanwhile. */
-static bool lock_current(EtlTarget *target, struct stat *locked)
+static bool lock_current(EtlTarget *target)
 {
-    for (struct stat current;; close(target->lock)) {
+    for (struct stat locked, current;; close(target->lock)) {
         target->lock = open(target->path, O_RDONLY | O_CLOEXEC);
         if (target->lock < 0 || flock(target->lock, LOCK_EX) != 0 ||
-            fstat(target->lock, locked) != 0 || stat(target->path, &current) != 0)
+            fstat(target->lock, &locked) != 0 || stat(target->path, &current) != 0)
             return false;
-        if (current.st_ino == locked->st_ino)
+        if (current.st_ino == locked.st_ino)
             return true;
     }
 }
 
-bool etl_target_keep(EtlTarget *target, EtlError *error)
+bool etl_target_lock(EtlTarget *target, EtlError *error)
 {
     target->appends = true;
-    struct stat old;
-    if (!target->replaces)
-        return true;
-    if (!lock_current(target, &old))
-        return etl_error_system(error, target->name, "read");
-    for (off_t copied = 0; copied < old.st_size; target->kept = copied)
-        if (sendfile(target->descriptor, target->lock, &copied, (size_t)(old.st_size - copied)) <=
-            0)
-            return etl_error_system(error, target->name, "copy");
-    return true;
+    return !target->replaces || lock_current(target) ||
+           etl_error_system(error, target->name, "read");
+}
+
+bool etl_target_keep(EtlTarget *target, EtlError *error)
+{
+    enum { STEP = 1 << 30 };
+    if (!etl_target_lock(target, error))
+        return false;
+    ssize_t count = 0;
+    while (target->replaces && (count = sendfile(target->descriptor, target->lock, NULL, STEP)) > 0)
+        target->kept += count;
+    return count == 0 || etl_error_system(error, target->name, "copy");
 }
 
 bool etl_write_all(int descriptor, EtlText bytes)

@@ -19,8 +19,9 @@ typedef struct {
 
 /* Whether or not it succeeds, the target must be closed. */
 bool etl_target_open(EtlTarget *target, const char *name, bool is_private, EtlError *error);
-/* Starts the file as a copy of the one that it replaces, which is locked against other appenders
- * until the target is closed. */
+/* Locks the file that it replaces against other appenders, until the target is closed. */
+bool etl_target_lock(EtlTarget *target, EtlError *error);
+/* The same, and starts the file as a copy of that one. */
 bool etl_target_keep(EtlTarget *target, EtlError *error);
 bool etl_target_write(EtlTarget *target, EtlText bytes, EtlError *error);
 /* Does all that can fail for lack of space, short of giving the file its name. */

@@ -38,7 +38,9 @@ def copy(query: str, name: str, options: str = "HEADER") -> str:
 
 def wide_table() -> str:
     cells = (f"hash(i, {n}) % 10000" if n % 2 else f"'v' || hash(i, {n}) % 1000" for n in range(WIDE))
-    return f"SELECT {', '.join(f'{cell} AS c{n}' for n, cell in enumerate(cells))} FROM range($ROWS // 20) t(i)"
+    return (
+        f"SELECT {', '.join(f'{cell} AS c{n}' for n, cell in enumerate(cells))} FROM range($ROWS // 20) t(i)"
+    )
 
 
 # Each file's name, the file that it is made from, and the command that makes it.
@@ -72,7 +74,7 @@ FUNCTIONS = {
     "translate(note, 'abc', 'xyz')": "",
     "split_part(note, ';', 2)": "",
     "strpos(note, 'road')": "",
-    "concat(name, '#', id)": "",
+    "concat(name, '-', id)": "",
     "note like '%a_b%r%'": "",
     "name ilike '%ada%'": "",
     "regexp_like(note, '[a-z]+ [0-9]')": "regexp_matches(note, '[a-z]+ [0-9]')",
@@ -143,8 +145,9 @@ def shapes() -> Iterator[Workload]:
     json.program = json.program.replace("csv(", "jsonl(")
     json.query = json.query.split(" FROM ")[0] + f" FROM read_ndjson('plain.jsonl', {COLUMNS})"
     yield json
-    whole = f"from csv('plain.csv') ({SCHEMA}) |> into jsonl('-');"
-    yield Workload("jsonl out", "plain.csv", whole, f"FROM {read('plain.csv')}", copy_options="FORMAT json")
+    whole = f"from csv('plain.csv') ({SCHEMA}) |> drop price |> into jsonl('-');"
+    query = f"SELECT * EXCLUDE (price) FROM {read('plain.csv')}"
+    yield Workload("jsonl out", "plain.csv", whole, query, copy_options="FORMAT json")
     narrow = "SELECT n + 1 AS n FROM read_csv('narrow.csv', header = true, columns = {n: 'BIGINT'})"
     yield Workload("narrow", "narrow.csv", "from csv('narrow.csv') (n int) |> set n = n + 1;", narrow)
     wide = ", ".join(f"c{n} {'int' if n % 2 else 'text'}" for n in range(WIDE))
@@ -167,4 +170,6 @@ def workloads() -> Iterator[Workload]:
     yield from control_files()
     for own, peer in FUNCTIONS.items():
         program = f"from csv('plain.csv') ({SCHEMA}) |> select id, {own} as x;"
-        yield Workload(own[:22], "plain.csv", program, f"SELECT id, {peer or own} AS x FROM {read('plain.csv')}")
+        yield Workload(
+            own[:22], "plain.csv", program, f"SELECT id, {peer or own} AS x FROM {read('plain.csv')}"
+        )

@@ -23,10 +23,10 @@ $ ./p --day 2024-02-28 --threads 0
 $ ./p --help
 Usage: ./p [OPTION]...
 
-  --day <date>                required
-  --most-paid <decimal(5, 2)>  default: 1.5
-  --threads <int>             default: one for each processor
-  --log none|normal|full      default: normal, a line for each flow on standard error
+  --day <date>                    required
+  --most-paid <decimal(5, 2)>     default: 1.5
+  --threads <int>                 default: one for each processor
+  --log none|normal|full          default: normal, a line for each flow on standard error
   --help
 $ etlc p.etl --emit obj && etlc p.etl --emit asm | grep -c '^main:' && ls
 1
@@ -34,8 +34,6 @@ p
 p.etl
 p.o
 $ etlc p.etl -o again && cmp p again
-p again differ: byte 873, line 1
-[1]
 $ etlc p.etl -o p.etl
 etlc: error: the output would replace the source, p.etl
 [1]
@@ -57,8 +55,9 @@ etlc: error: --cpu: there is no CPU 'nonesuch'
 $ [ "$(uname -m)" != x86_64 ] || { etlc -e 'echo 1;' --cpu x86-64-v4 -o new; ! valgrind -q ./new 2>said && grep -q 'CPU with avx512' said; }
 
 # A program links only what it uses.
-$ ldd p | grep -cE 'LLVM|crypto|pcre|icu|zip|isal|zstd|xml'
-1
+$ ldd p | grep -cE 'LLVM|crypto|icu|zip|isal|zstd|expat'
+0
+[1]
 
 # A limit stops reading, unless a sink before it needs every row.
 $ yes 7 | etlc run -e "from csv('-', header: false) (n int) |> limit 2;" -- --log none; true

@@ -2,7 +2,7 @@ $ r() { printf "$1" >in.csv; etlc run -e "from csv('in.csv'$2) $3;" -- --log non
 $ . r.sh; r 'Report\n\nB, A\n"x, y", 1\n, \n' '' '(a int, b text)'
 a,b
 1,"x, y"
-$ . r.sh; r 'a,b,\n1,2,\n3,4\n\x1a' '' '(a int, b int)'
+$ . r.sh; r 'a,b,\n1,2,\n   \n3,4\n\x1a' '' '(a int, b int)'
 a,b
 1,2
 3,4

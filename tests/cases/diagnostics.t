@@ -13,9 +13,24 @@ $ cat >p.etl <<'END'
 p.etl:1:14: error: there is no type 'integer'; did you mean 'int'?
 schema s (id integer, name text, day date format 'YYYY-MM-dd');
              ^~~~~~~
+p.etl:1:50: error: cannot use the format 'YYYY-MM-dd': Y is the year of a week; the year is yyyy
+schema s (id integer, name text, day date format 'YYYY-MM-dd');
+                                                 ^~~~~~~~~~~~
 p.etl:2:25: error: there is no argument or param 'm'
 function twice(n int) = m * 2;
                         ^
+p.etl:3:20: error: there is no option 'seperator' here; did you mean 'separator'?
+from csv('in.csv', seperator: ';') s
+                   ^~~~~~~~~
+p.etl:4:12: error: there is no function 'uper'; did you mean 'upper'?
+|> set a = uper(name), b = a + 1, c = twice(2), d = name + name
+           ^~~~
+p.etl:4:58: error: cannot apply '+' to text and text; to join texts, use concat
+|> set a = uper(name), b = a + 1, c = twice(2), d = name + name
+                                                         ^
+p.etl:5:10: error: expected a condition, found text
+|> where name
+         ^~~~
 p.etl:6:4: error: expected 'on', 'apply', 'check', 'drop', 'fill', 'into', 'limit', 'parse', 'rename', 'select', 'set' or 'where', found 'selct'; did you mean 'select'?
 |> selct a
    ^~~~~

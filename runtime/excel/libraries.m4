@@ -1,2 +1,0 @@
-dnl The libraries behind workbooks.
-ETLC_LIBRARY([expat], [libexpat1-dev])
