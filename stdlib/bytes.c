@@ -22,13 +22,17 @@ EtlStatus etl_bytes_decode(EtlContext *context, const EtlText *bytes, EtlText *r
 
 char *etl_put_hex(char *cursor, EtlText bytes, bool in_capitals)
 {
-    const char *digits = in_capitals ? "0123456789ABCDEF" : "0123456789abcdef";
-    for (size_t at = 0; at < bytes.length; at++) {
-        uint8_t byte = (uint8_t)bytes.data[at];
-        *cursor++ = digits[byte >> 4];
-        *cursor++ = digits[byte & 15];
+    typedef uint8_t Bytes __attribute__((vector_size(ETL_LANES / 2)));
+    typedef uint16_t Pairs __attribute__((vector_size(ETL_LANES)));
+    EtlVector to_letters = etl_splat((char)((in_capitals ? 'A' : 'a') - '0' - 10));
+    for (size_t at = 0; at < bytes.length; at += sizeof(Bytes)) {
+        Bytes some;
+        memcpy(&some, bytes.data + at, sizeof some);
+        Pairs pairs = __builtin_convertvector(some, Pairs);
+        EtlVector values = (EtlVector)(pairs >> 4 | (pairs & 15) << 8);
+        etl_store(cursor + 2 * at, values + '0' + ((EtlVector)(values > 9) & to_letters));
     }
-    return cursor;
+    return cursor + 2 * bytes.length;
 }
 
 EtlStatus etl_to_hex(EtlContext *context, const EtlText *bytes, bool in_capitals, EtlText *result)

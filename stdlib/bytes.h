@@ -4,7 +4,7 @@
 
 #include "stdlib/context.h"
 
-/* Writes two characters for each byte. */
+/* Writes two characters for each byte; both sides are padded. */
 char *etl_put_hex(char *cursor, EtlText bytes, bool in_capitals);
 
 #endif

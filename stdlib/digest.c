@@ -2,8 +2,12 @@
 #include "stdlib/context.h"
 #include "stdlib/text.h"
 
+/* EVP allocates for each digest, which on a short value takes longer than the digest. */
+#define OPENSSL_SUPPRESS_DEPRECATED
 #include <openssl/core_names.h>
 #include <openssl/evp.h>
+#include <openssl/md5.h>
+#include <openssl/sha.h>
 #include <stdio.h>
 
 enum { NAME_SIZE = 16, SM4_SIZE = 16 };
@@ -13,6 +17,26 @@ static EtlStatus fail_library(EtlContext *context, EtlText algorithm)
     etl_fail_on(context, "OpenSSL cannot compute ", algorithm, "");
     context->failure.is_fatal = true;
     return ETL_FAILED;
+}
+
+EtlStatus etl_md5(EtlContext *context, const EtlText *bytes, EtlText *result)
+{
+    unsigned char digest[MD5_DIGEST_LENGTH];
+    MD5_CTX state;
+    MD5_Init(&state);
+    MD5_Update(&state, bytes->data, bytes->length);
+    MD5_Final(digest, &state);
+    return etl_keep_copy(context, digest, sizeof digest, result);
+}
+
+EtlStatus etl_sha256(EtlContext *context, const EtlText *bytes, EtlText *result)
+{
+    unsigned char digest[SHA256_DIGEST_LENGTH];
+    SHA256_CTX state;
+    SHA256_Init(&state);
+    SHA256_Update(&state, bytes->data, bytes->length);
+    SHA256_Final(digest, &state);
+    return etl_keep_copy(context, digest, sizeof digest, result);
 }
 
 static void destroy_digest(void *made)

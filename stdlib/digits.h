@@ -44,7 +44,7 @@ ETL_LOCAL EtlUnits etl_wide_power(int64_t exponent)
 /* The first `count` (1 to 8) characters of a word as digit values, behind leading zeros. */
 ETL_LOCAL uint64_t etl_digits_align(uint64_t word, size_t count)
 {
-    return (word ^ ETL_EACH_BYTE('0')) << (64 - 8 * count);
+    return (word ^ ETL_EACH_BYTE('0')) << ((64 - 8 * count) % 64);
 }
 
 ETL_LOCAL bool etl_digits_are_valid(uint64_t digits)

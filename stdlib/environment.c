@@ -25,7 +25,7 @@ EtlStatus etl_env(EtlContext *context, const EtlText *name, bool is_required, Et
 /* Random bytes, drawn many ids at a time. */
 typedef struct {
     size_t left;
-    char bytes[POOL_SIZE];
+    char bytes[POOL_SIZE + ETL_PADDING];
 } Pool;
 
 static void *make_pool(EtlContext *context, EtlText key)

@@ -107,8 +107,9 @@ static const char *find_mark(EtlText text, const EtlNumberStyle *style, bool is_
     const char *mark = etl_end(text);
     while (mark > text.data && etl_is_digit(mark[-1]))
         mark--;
-    if (mark-- == text.data || (*mark != '.' && *mark != ','))
+    if (mark == text.data || (mark[-1] != '.' && mark[-1] != ','))
         return etl_end(text);
+    mark--;
     if (style->decimal)
         return *mark == style->decimal ? mark : etl_end(text);
     if (memchr(text.data, *mark, (size_t)(mark - text.data)))

@@ -129,10 +129,12 @@ EtlStatus etl_translate(EtlContext *context, const EtlText *text, const EtlText 
 EtlStatus etl_like_pattern(EtlContext *context, const EtlText *pattern, EtlText *result)
 {
     *result = *pattern;
-    for (size_t at = 0; at < pattern->length; at++)
-        if (pattern->data[at] == '\\' && ++at == pattern->length)
-            return etl_fail_on(context, "the pattern ", *pattern,
-                               " ends in a backslash; double it to match a backslash");
+    size_t at = 0;
+    while (at < pattern->length)
+        at += 1 + (size_t)(pattern->data[at] == '\\');
+    if (at > pattern->length)
+        return etl_fail_on(context, "the pattern ", *pattern,
+                           " ends in a backslash; double it to match a backslash");
     return ETL_OK;
 }
 

@@ -137,9 +137,9 @@ static IrExpr *refuse_count(Checker *checker, Name name, Span span, size_t count
 static Type builtin_result(const Declaration *function, IrExprList arguments)
 {
     const bool *traits = function->builtin->traits;
-    if (traits[TRAIT_SAME_TYPE])
+    if (traits[TRAIT_SAME_TYPE] && arguments.count > 0)
         return arguments.items[0]->type;
-    if (!traits[TRAIT_ROUNDS] || arguments.items[1]->kind != IR_CONSTANT ||
+    if (!traits[TRAIT_ROUNDS] || arguments.count < 2 || arguments.items[1]->kind != IR_CONSTANT ||
         arguments.items[1]->constant.integer > ETL_DECIMAL_DIGITS)
         return function->result;
     Type from = arguments.items[0]->type;
@@ -251,12 +251,10 @@ static IrExpr *repeat_last(Checker *checker, size_t count, Name name, Span span,
                            IrExprList arguments, bool is_from_library)
 {
     size_t locals = checker->locals.count;
-    IrExprList step = {0};
-    IrExprList bound = {0};
-    LIST_EACH (argument, arguments)
-        LIST_PUSH(checker->arena, bound, bind_local(checker, *argument));
-    for (size_t index = 0; index < count; index++)
-        LIST_PUSH(checker->arena, step, bound.items[index]);
+    IrExprList bound = {ARENA_ARRAY(checker->arena, IrExpr *, arguments.count), arguments.count};
+    for (size_t index = 0; index < arguments.count; index++)
+        bound.items[index] = bind_local(checker, arguments.items[index]);
+    IrExprList step = {bound.items, count};
     IrExpr *result = resolve(checker, name, span, step, is_from_library);
     for (size_t index = count; index < bound.count; index++) {
         step.items[count - 2] = result;

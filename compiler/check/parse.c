@@ -80,6 +80,9 @@ void check_parse(Checker *checker, const Stage *stage)
         return;
     }
     refuse_file_options(checker, syntax);
+    LIST_EACH (column, columns)
+        text->column->is_secret |= column_attribute(column, ATTRIBUTE_SECRET) != NULL;
+    ir_summarise(text);
     Options options = check_named_options(checker, syntax, &shape);
     describe_columns(checker, columns, &shape);
     IrExprList fields = shape.connector == ETL_FROM_FIXED

@@ -82,9 +82,11 @@ static void cut(Arena *arena, IrChain *chain)
             LIST_PUSH(arena, segment->carries, node);
             continue;
         }
-        if (segment->carries.count > 0)
+        if (segment->carries.count > 0) {
             segment = start_segment(arena, chain);
-        if (segment->parts.count == 0 || part_weight > PART_WEIGHT) {
+            part = NULL;
+        }
+        if (!part || part_weight > PART_WEIGHT) {
             part = start_part(arena, segment, &part_count);
             part_weight = 0;
         }

@@ -80,13 +80,13 @@ static bool begin_file(Sink *sink, EtlError *error)
                      !etl_target_lock(target, error)))
         return false;
     sink->rows_in_file = 0;
-    sink->writer = (EtlWriter){.archive = etl_archive_new(target), .blame = {target->name, error}};
+    sink->writer = (EtlWriter){.archive = etl_zip_new(target), .blame = {target->name, error}};
     return sink->writer.archive ? start_workbook(sink, target) : etl_error_memory(error);
 }
 
 static void free_writer(EtlWriter *writer)
 {
-    etl_archive_free(writer->archive);
+    etl_zip_free(writer->archive);
     etl_buffer_free(&writer->xml);
     etl_buffer_free(&writer->tail);
     writer->archive = NULL;
@@ -99,7 +99,7 @@ static bool end_file(void *state, EtlError *error)
     writer->blame.error = error;
     bool is_ended = write_own_row(sink, &sink->footer) &&
                     etl_write_bytes(writer, etl_buffer_text(&writer->tail)) &&
-                    etl_archive_finish(writer->archive, error) &&
+                    etl_zip_finish(writer->archive, error) &&
                     etl_target_prepare(target_at(sink, target_count(sink) - 1), error);
     free_writer(writer);
     return is_ended;

@@ -50,7 +50,7 @@ static const char plain_styles[] =
 bool etl_begin_part(EtlWriter *writer, const char *name, const char *start)
 {
     return etl_write_bytes(writer, (EtlText){0}) &&
-           etl_archive_begin(writer->archive, name, writer->blame.error) &&
+           etl_zip_begin(writer->archive, name, writer->blame.error) &&
            etl_write_bytes(writer, etl_unpadded(start));
 }
 

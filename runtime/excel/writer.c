@@ -57,8 +57,8 @@ bool etl_write_bytes(EtlWriter *writer, EtlText bytes)
 {
     EtlText waiting = etl_buffer_text(&writer->xml);
     writer->xml.length = 0;
-    return etl_archive_write(writer->archive, waiting, writer->blame.error) &&
-           etl_archive_write(writer->archive, bytes, writer->blame.error);
+    return etl_zip_write(writer->archive, waiting, writer->blame.error) &&
+           etl_zip_write(writer->archive, bytes, writer->blame.error);
 }
 
 static bool looks_escaped(const char *at, const char *end)

@@ -4,9 +4,9 @@
 #define ETL_EXCEL_WRITER_H
 
 #include "runtime/abi/plan.h"
-#include "runtime/excel/archive.h"
 #include "runtime/excel/cells.h"
 #include "runtime/excel/markup.h"
+#include "runtime/excel/zip_writer.h"
 
 #define ETL_SCHEMAS "http://schemas.openxmlformats.org/"
 #define ETL_RELATIONS ETL_SCHEMAS "officeDocument/2006/relationships"
@@ -15,7 +15,7 @@
 
 /* It starts zeroed, but for its archive and its blame. */
 typedef struct {
-    EtlArchive *archive;
+    EtlZipWriter *archive;
     EtlBlame blame;
     EtlBuffer xml;  /* on its way to the archive */
     EtlBuffer tail; /* the sheet from the end of its rows */

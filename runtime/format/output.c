@@ -10,8 +10,10 @@ ETL_OUTLINE EtlStatus etl_output_extend(EtlContext *context, EtlOutput *output, 
 {
     size_t offset = cursor ? (size_t)(cursor - output->bytes.data) : output->bytes.length;
     if (!etl_buffer_reserve(&output->bytes,
-                            offset - output->bytes.length + size + output->row_room))
-        return etl_fail_memory(context);
+                            offset - output->bytes.length + size + output->row_room)) {
+        etl_fail_memory(context);
+        return ETL_FAILED;
+    }
     *result = output->bytes.data + offset;
     return ETL_OK;
 }

@@ -33,6 +33,7 @@ typedef struct {
     int64_t start;
     int64_t end;
     bool is_first;
+    bool is_unfinished; /* the file's last bytes, which no format should leave */
     bool is_misencoded; /* the line after the records */
     int64_t first_line;
     /* Records are mostly located in order, so counting resumes from the last one. */
@@ -247,6 +248,8 @@ static void index_block(const Source *source, Piece *own, EtlPiece *piece)
         block->is_last = false;
         index_text(source, block, piece);
     }
+    own->is_unfinished =
+        block->is_last && !block->stops_file && block->consumed < block->text.length;
     block->text = whole;
     block->is_last = is_last;
 }
@@ -263,7 +266,8 @@ static void empty_piece(Piece *own, EtlPiece *piece)
 {
     piece->record_count = piece->skipped = 0;
     piece->flaws.length = own->block.consumed = own->block.text.length = 0;
-    own->block.has_line_per_record = own->block.stops_file = own->is_misencoded = false;
+    own->block.has_line_per_record = own->block.stops_file = own->is_misencoded =
+        own->is_unfinished = false;
 }
 
 /* Indexing a long record again with each block would take quadratic time, so it waits until the
@@ -326,6 +330,8 @@ void etl_text_source_settle(void *source, EtlPiece *piece)
     file->next_line += lines_before(own, block->consumed, piece->record_count);
     if (own->is_misencoded)
         etl_fail_encoding(file, file->next_line, &piece->error);
+    else if (own->is_unfinished)
+        etl_error(&piece->error, "%s: the file ends inside a record", file->name);
     else if (file->tail_indexed > ETL_RECORD_LIMIT)
         etl_fail_record_limit(file, file->next_line, &piece->error);
     file->has_ended |= block->stops_file || piece->error.is_set;

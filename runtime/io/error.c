@@ -22,11 +22,6 @@ bool etl_error_system(EtlError *error, const char *name, const char *action)
     return etl_error(error, "%s: cannot %s: %s", name, action, strerror(errno));
 }
 
-bool etl_error_memory(EtlError *error)
-{
-    return etl_error(error, "out of memory");
-}
-
 bool etl_error_pass(EtlError *error, const EtlError *cause)
 {
     if (!error->is_set)

@@ -17,7 +17,13 @@ typedef struct {
 __attribute__((format(printf, 2, 3))) bool etl_error(EtlError *error, const char *format, ...);
 /* "name: cannot action: what errno says" */
 bool etl_error_system(EtlError *error, const char *name, const char *action);
-bool etl_error_memory(EtlError *error);
+
 bool etl_error_pass(EtlError *error, const EtlError *cause);
+
+static inline bool etl_error_memory(EtlError *error)
+{
+    etl_error(error, "out of memory");
+    return false;
+}
 
 #endif

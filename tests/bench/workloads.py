@@ -27,8 +27,10 @@ def table(words: str) -> str:
 
     return f"""SELECT i AS id, {pick(1)} || ' ' || {pick(2)} AS name,
         {pick(3)} || ';' || {pick(4)} || ';' || hash(i, 5) % 1000 AS note,
-        (hash(i, 6) % 1000000 / 100)::DECIMAL(12,2) AS price, DATE '2015-01-01' + (hash(i, 7) % 4000)::INT AS day,
-        TIMESTAMP '2015-01-01' + to_seconds(hash(i, 8) % 300000000) AS seen, hash(i, 9) % 100000 / 1000 AS weight
+        (hash(i, 6) % 1000000 / 100)::DECIMAL(12,2) AS price,
+        DATE '2015-01-01' + (hash(i, 7) % 4000)::INT AS day,
+        TIMESTAMP '2015-01-01' + to_seconds(hash(i, 8) % 300000000) AS seen,
+        hash(i, 9) % 100000 / 1000 AS weight
         FROM range($ROWS) t(i)"""
 
 

@@ -51,8 +51,8 @@ $ etlc p.etl --cpu nonesuch 2>&1 | tail -1
 etlc: error: --cpu: there is no CPU 'nonesuch'
 [1]
 
-# Valgrind's CPU has no AVX-512, whatever the machine's has.
-$ [ "$(uname -m)" != x86_64 ] || { etlc -e 'echo 1;' --cpu x86-64-v4 -o new; ! valgrind -q ./new 2>said && grep -q 'CPU with avx512' said; }
+# Valgrind's CPU has no AVX-512, whatever the machine's has. It cannot run a sanitized program.
+$ [ "$(uname -m)" != x86_64 ] || grep -q __asan p || { etlc -e 'echo 1;' --cpu x86-64-v4 -o new; ! valgrind -q ./new 2>said && grep -q 'CPU with avx512' said; }
 
 # A program links only what it uses.
 $ ldd p | grep -cE 'LLVM|crypto|icu|zip|isal|zstd|expat'

@@ -1,4 +1,4 @@
-#include "runtime/excel/archive.h"
+#include "runtime/excel/zip_writer.h"
 
 #include "runtime/io/buffer.h"
 #include "stdlib/inline.h"
@@ -45,7 +45,7 @@ typedef struct __attribute__((packed)) {
     uint16_t comment_length;
 } End;
 
-struct EtlArchive {
+struct EtlZipWriter {
     EtlTarget *target;
     uint64_t offset;
     EtlBuffer listings; /* each followed by its name */
@@ -62,15 +62,15 @@ struct EtlArchive {
     uint8_t output[STEP_SIZE];
 };
 
-EtlArchive *etl_archive_new(EtlTarget *target)
+EtlZipWriter *etl_zip_new(EtlTarget *target)
 {
-    EtlArchive *archive = calloc(1, sizeof *archive);
+    EtlZipWriter *archive = calloc(1, sizeof *archive);
     if (archive)
         archive->target = target;
     return archive;
 }
 
-static bool put(EtlArchive *archive, const void *data, size_t size, EtlError *error)
+static bool put(EtlZipWriter *archive, const void *data, size_t size, EtlError *error)
 {
     archive->offset += size;
     if (archive->offset >= UINT32_MAX || archive->size >= UINT32_MAX ||
@@ -81,7 +81,7 @@ static bool put(EtlArchive *archive, const void *data, size_t size, EtlError *er
     return etl_target_write(archive->target, (EtlText){data, size}, error);
 }
 
-static bool deflate_waiting(EtlArchive *archive, bool is_last, EtlError *error)
+static bool deflate_waiting(EtlZipWriter *archive, bool is_last, EtlError *error)
 {
     struct isal_zstream *deflater = &archive->deflater;
     archive->crc = crc32_gzip_refl(archive->crc, archive->input, archive->waiting);
@@ -101,7 +101,7 @@ static bool deflate_waiting(EtlArchive *archive, bool is_last, EtlError *error)
     return true;
 }
 
-static bool end_member(EtlArchive *archive, EtlError *error)
+static bool end_member(EtlZipWriter *archive, EtlError *error)
 {
     if (archive->count == 0)
         return true;
@@ -114,7 +114,7 @@ static bool end_member(EtlArchive *archive, EtlError *error)
            put(archive, &sums, sizeof sums, error);
 }
 
-bool etl_archive_begin(EtlArchive *archive, const char *name, EtlError *error)
+bool etl_zip_begin(EtlZipWriter *archive, const char *name, EtlError *error)
 {
     if (!end_member(archive, error))
         return false;
@@ -140,7 +140,7 @@ bool etl_archive_begin(EtlArchive *archive, const char *name, EtlError *error)
            put(archive, name, member.name_length, error);
 }
 
-bool etl_archive_write(EtlArchive *archive, EtlText bytes, EtlError *error)
+bool etl_zip_write(EtlZipWriter *archive, EtlText bytes, EtlError *error)
 {
     while (bytes.length > 0) {
         size_t count = etl_smaller(bytes.length, STEP_SIZE - archive->waiting);
@@ -153,7 +153,7 @@ bool etl_archive_write(EtlArchive *archive, EtlText bytes, EtlError *error)
     return true;
 }
 
-bool etl_archive_finish(EtlArchive *archive, EtlError *error)
+bool etl_zip_finish(EtlZipWriter *archive, EtlError *error)
 {
     if (!end_member(archive, error))
         return false;
@@ -166,7 +166,7 @@ bool etl_archive_finish(EtlArchive *archive, EtlError *error)
            put(archive, &end, sizeof end, error);
 }
 
-void etl_archive_free(EtlArchive *archive)
+void etl_zip_free(EtlZipWriter *archive)
 {
     if (archive)
         etl_buffer_free(&archive->listings);
