@@ -14,7 +14,8 @@ typedef struct {
     Kind kind;
 } Letter;
 
-/* The letters met lately, by the low bits of their codes: a third of the time of asking utf8proc.
+/* The letters met lately, by the low bits of their codes, which saves three calls to utf8proc on
+ * each.
  */
 enum { REMEMBERED_LETTERS = 2048 };
 

@@ -19,10 +19,30 @@ ETL_LOCAL int64_t with_sign(uint64_t magnitude, bool is_negative)
     return (int64_t)(is_negative ? -magnitude : magnitude);
 }
 
+/* The commonest spelling of all: exactly `places` places, and at most a word of sign and digits. No
+ * step waits for a search, or for the sign, which is read as a zero. */
+ETL_LOCAL bool read_short(EtlText text, const EtlNumberStyle *style, size_t places, int64_t *units)
+{
+    size_t count = text.length - (places > 0);
+    size_t whole = count - places;
+    if (!style->is_plain || places >= ETL_WORD_DIGITS || whole - 1 >= ETL_WORD_DIGITS - places ||
+        (places > 0 && text.data[whole] != (style->decimal ? style->decimal : '.')))
+        return false;
+    bool is_negative = *text.data == '-';
+    uint64_t word = etl_load_word(text.data) ^ (uint64_t)is_negative * ('-' ^ '0');
+    uint64_t digits = etl_digits_align(word, whole) >> 8 * places;
+    if (places > 0)
+        digits |= etl_digits_align(etl_load_word(text.data + whole + 1), places);
+    *units = with_sign(etl_digits_value(digits), is_negative);
+    return etl_digits_are_valid(digits) && count > is_negative;
+}
+
 ETL_INLINE EtlStatus etl_read_int(EtlContext *context, const EtlText *text, const EtlText *style,
                                   int64_t *result)
 {
     const EtlNumberStyle *prepared = etl_prepared(style);
+    if (ETL_LIKELY(read_short(*text, prepared, 0, result)))
+        return ETL_OK;
     bool is_negative;
     uint64_t magnitude;
     if (ETL_UNLIKELY(!prepared->is_plain ||
@@ -84,6 +104,14 @@ ETL_INLINE EtlStatus etl_read_decimal(EtlContext *context, const EtlText *text,
                                       EtlDecimal *result)
 {
     const EtlNumberStyle *prepared = etl_prepared(style);
+    int64_t short_units;
+    if (ETL_LIKELY(precision > 0 && read_short(*text, prepared, (size_t)scale, &short_units) &&
+                   (precision >= ETL_WORD_DIGITS ||
+                    etl_magnitude(short_units) < etl_power((size_t)precision)))) {
+        etl_note_mark(context, prepared, scale > 0 ? ETL_MARK_POINT : 0);
+        *result = (EtlDecimal){short_units, scale};
+        return ETL_OK;
+    }
     Plain plain;
     if (ETL_UNLIKELY(!read_plain(*text, prepared, &plain) || !plain_fits(plain, precision, scale)))
         return ETL_DETOUR(result, etl_read_decimal_slowly, context, *text, prepared, precision,

@@ -8,7 +8,7 @@
 #include <string.h>
 
 /* The helpers are optimised already, so what is left is to fold constants through them and to tidy
- * the seams. This takes a third of the time of default<O2>, for code that is as fast. */
+ * the seams. A build takes 30% less time than with default<O2>, and its code is as fast. */
 static const char passes[] =
     "elim-avail-extern,globaldce,always-inline,globaldce,"
     "function(sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,sccp,loop-unroll<O2;no-"

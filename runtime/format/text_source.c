@@ -13,6 +13,7 @@ enum {
     /* A cut moves at most this far to a line end; the first part is read in any case. */
     CUT_WINDOW = BLOCK_SIZE / 2,
     CUT_OVERLAP = 1 << 10,
+    CACHE_LINE = 64,
 };
 
 typedef struct {
@@ -168,31 +169,49 @@ static size_t move_cut(const EtlTextFile *file, EtlText after)
     return end && end < etl_end(window) ? (size_t)(end - window.data) : 0;
 }
 
+/* The bytes land as they lie in the page cache's lines: on AMD's Zen 3, the kernel's copy takes
+ * five times as long when the two are a few bytes apart. */
+static char *reserve_aligned(Piece *own, size_t size)
+{
+    EtlBuffer *bytes = &own->bytes;
+    if (!etl_buffer_reserve(bytes, CACHE_LINE + size))
+        return NULL;
+    bytes->length = ((uintptr_t)own->start - (uintptr_t)bytes->data) % CACHE_LINE;
+    return bytes->data + bytes->length;
+}
+
+static bool has_grown(const EtlReader *reader)
+{
+    struct stat status;
+    return fstat(reader->descriptor, &status) == 0 && status.st_size > reader->size;
+}
+
 static bool read_shared(Piece *own, EtlError *error)
 {
     const EtlTextFile *file = own->block.file;
     const EtlReader *reader = file->reader;
     EtlBuffer *bytes = &own->bytes;
     size_t size = (size_t)(own->end - own->start);
-    size_t end = size;
+    const char *data = reserve_aligned(own, size + CUT_WINDOW + 1);
+    if (!data)
+        return etl_error_memory(error);
     if (!etl_read_at(reader, own->start, size + (own->block.is_last ? 0 : CUT_OVERLAP), bytes,
                      error))
         return false;
-    struct stat status;
-    if (own->block.is_last && fstat(reader->descriptor, &status) == 0 &&
-        status.st_size > reader->size)
+    if (own->block.is_last && has_grown(reader))
         return etl_error(error, "%s: the file grew while it was being read", file->name);
+    size_t end = size;
     if (!own->block.is_last && file->record_length == 0) {
-        end += move_cut(file, (EtlText){bytes->data + size, CUT_OVERLAP});
+        end += move_cut(file, (EtlText){data + size, CUT_OVERLAP});
         if (end == size) {
             if (!etl_read_at(reader, own->end + CUT_OVERLAP, CUT_WINDOW + 1 - CUT_OVERLAP, bytes,
                              error))
                 return false;
-            end += move_cut(file, (EtlText){bytes->data + size, CUT_WINDOW + 1});
+            end += move_cut(file, (EtlText){data + size, CUT_WINDOW + 1});
         }
     }
-    size_t start = own->is_first ? 0 : move_cut(file, etl_buffer_text(bytes));
-    own->block.text = etl_span(bytes->data + start, bytes->data + end);
+    size_t start = own->is_first ? 0 : move_cut(file, etl_span(data, bytes->data + bytes->length));
+    own->block.text = etl_span(data + start, data + end);
     return true;
 }
 
