@@ -21,12 +21,13 @@ ETL_LOCAL int64_t with_sign(uint64_t magnitude, bool is_negative)
 
 /* The commonest spelling of all: exactly `places` places, and at most a word of sign and digits. No
  * step waits for a search, or for the sign, which is read as a zero. */
-ETL_LOCAL bool read_short(EtlText text, const EtlNumberStyle *style, size_t places, int64_t *units)
+ETL_LOCAL bool read_short(EtlText text, const EtlNumberStyle *style, char mark, size_t places,
+                          int64_t *units)
 {
     size_t count = text.length - (places > 0);
     size_t whole = count - places;
     if (!style->is_plain || places >= ETL_WORD_DIGITS || whole - 1 >= ETL_WORD_DIGITS - places ||
-        (places > 0 && text.data[whole] != (style->decimal ? style->decimal : '.')))
+        (places > 0 && text.data[whole] != mark))
         return false;
     bool is_negative = *text.data == '-';
     uint64_t word = etl_load_word(text.data) ^ (uint64_t)is_negative * ('-' ^ '0');
@@ -41,7 +42,7 @@ ETL_INLINE EtlStatus etl_read_int(EtlContext *context, const EtlText *text, cons
                                   int64_t *result)
 {
     const EtlNumberStyle *prepared = etl_prepared(style);
-    if (ETL_LIKELY(read_short(*text, prepared, 0, result)))
+    if (ETL_LIKELY(read_short(*text, prepared, '.', 0, result)))
         return ETL_OK;
     bool is_negative;
     uint64_t magnitude;
@@ -99,22 +100,41 @@ ETL_LOCAL bool plain_fits(Plain plain, int64_t precision, int64_t scale)
            plain.magnitude < etl_power(etl_smaller(room, ETL_NARROW_DIGITS));
 }
 
+ETL_LOCAL bool read_short_decimal(EtlContext *context, EtlText text, const EtlNumberStyle *style,
+                                  char mark, int64_t precision, int64_t scale, EtlDecimal *result)
+{
+    int64_t units;
+    if (precision == 0 || !read_short(text, style, mark, (size_t)scale, &units) ||
+        (precision < ETL_WORD_DIGITS && etl_magnitude(units) >= etl_power((size_t)precision)))
+        return false;
+    etl_note_mark(context, style, scale == 0 ? 0 : mark == '.' ? ETL_MARK_POINT : ETL_MARK_COMMA);
+    *result = (EtlDecimal){units, scale};
+    return true;
+}
+
+/* A comma before one or two places can only be a decimal mark. */
+ETL_OUTLINE EtlStatus etl_read_other_decimal(EtlContext *context, EtlText text,
+                                             const EtlNumberStyle *style, int64_t precision,
+                                             int64_t scale, EtlDecimal *result)
+{
+    if (!style->decimal && scale <= 2 &&
+        read_short_decimal(context, text, style, ',', precision, scale, result))
+        return ETL_OK;
+    return etl_read_decimal_slowly(context, text, style, precision, scale, result);
+}
+
 ETL_INLINE EtlStatus etl_read_decimal(EtlContext *context, const EtlText *text,
                                       const EtlText *style, int64_t precision, int64_t scale,
                                       EtlDecimal *result)
 {
     const EtlNumberStyle *prepared = etl_prepared(style);
-    int64_t short_units;
-    if (ETL_LIKELY(precision > 0 && read_short(*text, prepared, (size_t)scale, &short_units) &&
-                   (precision >= ETL_WORD_DIGITS ||
-                    etl_magnitude(short_units) < etl_power((size_t)precision)))) {
-        etl_note_mark(context, prepared, scale > 0 ? ETL_MARK_POINT : 0);
-        *result = (EtlDecimal){short_units, scale};
+    if (ETL_LIKELY(read_short_decimal(context, *text, prepared,
+                                      prepared->decimal ? prepared->decimal : '.', precision, scale,
+                                      result)))
         return ETL_OK;
-    }
     Plain plain;
     if (ETL_UNLIKELY(!read_plain(*text, prepared, &plain) || !plain_fits(plain, precision, scale)))
-        return ETL_DETOUR(result, etl_read_decimal_slowly, context, *text, prepared, precision,
+        return ETL_DETOUR(result, etl_read_other_decimal, context, *text, prepared, precision,
                           scale);
     etl_note_mark(context, prepared, plain.places > 0 ? ETL_MARK_POINT : 0);
     EtlUnits units = with_sign(plain.magnitude, plain.is_negative);

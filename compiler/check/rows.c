@@ -128,6 +128,12 @@ static void put_fixed_row(Writer *writer, CellList cells)
     Checker *checker = writer->checker;
     Span span = writer->span;
     int32_t passed = 0;
+    IrExpr *quotes_all = writer->sink->options.values[ETL_OPTION_QUOTE_ALL];
+    IrExpr *quote = quotes_all
+                        ? make(checker, IR_CASE, TYPE(TEXT), span,
+                               OPERANDS(quotes_all, text_option(writer, ETL_OPTION_QUOTE, "\""),
+                                        make_text(checker, span, "")))
+                        : NULL;
     LIST_EACH (cell, cells) {
         const EtlColumn *column = &writer->sink->endpoint.columns.items[cell - cells.items];
         if (column->first <= passed) {
@@ -140,6 +146,8 @@ static void put_fixed_row(Writer *writer, CellList cells)
         }
         if (passed > 0)
             advance(writer, "", put_mark(writer, text_option(writer, ETL_OPTION_SEPARATOR, "")));
+        if (quote)
+            advance(writer, "", put_mark(writer, quote));
         size_t locals = checker->locals.count;
         IrExpr *text = bind_local(checker, CALL("nvl", span, text_of(writer, cell->value),
                                                 text_option(writer, ETL_OPTION_NULL, "")));
@@ -149,6 +157,8 @@ static void put_fixed_row(Writer *writer, CellList cells)
                  make_int(checker, span, column->last - column->first + 1),
                  make_bool(checker, span, type_is_number((Type){.kind = (TypeKind)column->kind})));
         advance(writer, cell->name, close_locals(checker, locals, written));
+        if (quote)
+            advance(writer, "", put_mark(writer, quote));
         passed = column->last;
     }
 }

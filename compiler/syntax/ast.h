@@ -61,16 +61,17 @@ typedef struct {
 typedef LIST(Binding) BindingList;
 
 /* X(id, word) */
-#define ATTRIBUTES(X)                                                                         \
-    X(NOT_NULL, "not null")                                                                   \
-    X(FORMAT, "format")                                                                       \
-    X(POSITION, "position")                                                                   \
-    X(MAP, "map")                                                                             \
-    X(TRIM, "trim")                                                                           \
-    X(NULL_IF, "null if")                                                                     \
-    X(DEFAULT, "default")                                                                     \
-    X(REPEAT, "repeat") X(DECIMAL, "decimal") X(GROUPING, "grouping") X(CURRENCY, "currency") \
-        X(IMPLIED, "implied") X(SECRET, "secret")
+#define ATTRIBUTES(X)       \
+    X(NOT_NULL, "not null") \
+    X(FORMAT, "format")     \
+    X(POSITION, "position") \
+    X(MAP, "map")           \
+    X(TRIM, "trim")         \
+    X(NULL_IF, "null if")   \
+    X(DEFAULT, "default")   \
+    X(REPEAT, "repeat")     \
+    X(DECIMAL, "decimal")   \
+    X(GROUPING, "grouping") X(CURRENCY, "currency") X(IMPLIED, "implied") X(SECRET, "secret")
 
 typedef enum {
 #define AS_ENUM(id, word) ATTRIBUTE_##id,

@@ -56,8 +56,8 @@ typedef enum {
     X(COMPRESSION, "", "_argument", 0)                                                       \
     X(MATCH, "match", "_expression", ETL_FROM_FILE)                                          \
     X(SEPARATOR, "separator", "_separator", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED)) \
-    X(QUOTE, "quote", "_mark", ETL_FROM(CSV) | ETL_INTO(CSV))                                \
-    X(QUOTE_ALL, "quote_all", "_switch", ETL_INTO(CSV))                                      \
+    X(QUOTE, "quote", "_mark", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED))              \
+    X(QUOTE_ALL, "quote_all", "_switch", ETL_INTO(CSV) | ETL_INTO(FIXED))                    \
     X(ESCAPE, "escape", "_mark", ETL_FROM(CSV) | ETL_FROM(INSERTS))                          \
     X(HEADER, "header", "_switch", ETL_FROM_TABLE | ETL_FROM(EXCEL) | ETL_INTO_TABLE)        \
     X(NULL, "null", "_words", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED))               \

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+enum { RETRY_EVERY = 8 };
+
 static char mark_of(EtlText text)
 {
     return (char)(text.length > 0 ? *text.data : ETL_NO_QUOTE);
@@ -140,10 +142,14 @@ static bool index_csv(const void *settings, EtlTextBlock *block, EtlPiece *piece
     piece->fields.empty_marker = dialect->empty_marker;
     piece->fields.blank_is_text = dialect->is_obloader;
     size_t count;
-    return (can_scan(dialect, block->text) &&
-            etl_index_in_place(block, piece, *dialect->separator.data, dialect->quote, &count) &&
-            are_rows(settings, layout, piece, count)) ||
-           rewrite_records(settings, layout, block, piece);
+    /* In a file that is irregular throughout, most scans would be wasted. */
+    bool is_hopeful = block->irregular_streak < 2 || block->irregular_streak % RETRY_EVERY == 0;
+    bool is_regular =
+        is_hopeful && can_scan(dialect, block->text) &&
+        etl_index_in_place(block, piece, *dialect->separator.data, dialect->quote, &count) &&
+        are_rows(settings, layout, piece, count);
+    block->irregular_streak = is_regular ? 0 : block->irregular_streak + 1;
+    return is_regular || rewrite_records(settings, layout, block, piece);
 }
 
 static void *open_csv(const EtlOpening *opening, EtlError *error)

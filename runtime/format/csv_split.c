@@ -130,9 +130,48 @@ ETL_LOCAL bool finish_bare(Splitter *splitter, EtlText raw, char *start)
     return !is_null;
 }
 
+ETL_LOCAL void pass_separator(Splitter *splitter)
+{
+    splitter->at += splitter->dialect->separator.length;
+    if (splitter->dialect->skips_space)
+        splitter->at += splitter->at < splitter->end && *splitter->at == ' ';
+}
+
+/* Most fields of an irregular block are still plain. This takes those that lie ahead and end in a
+ * separator, all from one mask, so that no field has to wait for the search of the one before. */
+ETL_LOCAL void copy_plain_fields(Splitter *splitter, EtlRewrite *fields, size_t *filled)
+{
+    const EtlDialect *dialect = splitter->dialect;
+    uint32_t stops = 0;
+    for (const char *base = splitter->at;
+         !stops && splitter->end - base >= (ptrdiff_t)2 * ETL_LANES; base += ETL_LANES) {
+        EtlVector vector = etl_load(base);
+        stops =
+            etl_bits((vector == etl_splat(dialect->quote)) |
+                     (vector == etl_splat(dialect->escape)) | (vector == '\r') | (vector == '\n'));
+        for (uint32_t found =
+                 etl_bits_equal(vector, *dialect->separator.data) & ((stops - 1) & ~stops);
+             found; found &= found - 1) {
+            const char *end = base + __builtin_ctz(found);
+            if (end < splitter->at ||
+                (dialect->separator.length > 1 && !etl_matches_at(end, dialect->separator)))
+                continue;
+            EtlText raw = etl_span(splitter->at, end);
+            char *start = fields->cursor;
+            splitter->cursor = etl_copy(start, raw);
+            bool is_text = finish_bare(splitter, raw, start);
+            fields->cursor = splitter->cursor;
+            etl_rewrite_field(fields, start, is_text);
+            *filled = raw.length > 0 ? fields->count : *filled;
+            splitter->at = end;
+            pass_separator(splitter);
+        }
+    }
+}
+
 /* Ends the record with the line that `from` is on. */
-static bool end_line(const EtlDialect *dialect, EtlText text, const char *from, bool is_last,
-                     EtlRecord *record)
+ETL_LOCAL bool end_line(const EtlDialect *dialect, EtlText text, const char *from, bool is_last,
+                        EtlRecord *record)
 {
     const char *end = etl_end(text);
     while (from < end && !line_end_size(dialect, from, end))
@@ -168,6 +207,8 @@ bool etl_csv_split(const EtlDialect *dialect, EtlText text, bool is_last, EtlRew
     do {
         if (own.trims)
             skip_spaces(&splitter);
+        else if (own.newline.length == 0 && *splitter.at != own.quote)
+            copy_plain_fields(&splitter, &fields, &filled);
         field = splitter.at;
         splitter.cursor = fields.cursor;
         bool is_quoted = field < splitter.end && *field == own.quote && own.quote != ETL_NO_QUOTE;
@@ -179,10 +220,8 @@ bool etl_csv_split(const EtlDialect *dialect, EtlText text, bool is_last, EtlRew
         fields.cursor = splitter.cursor;
         etl_rewrite_field(&fields, start, is_text);
         filled = splitter.at > field ? fields.count : filled;
-        if (stop == AT_SEPARATOR) {
-            splitter.at += own.separator.length;
-            splitter.at += own.skips_space && splitter.at < splitter.end && *splitter.at == ' ';
-        }
+        if (stop == AT_SEPARATOR)
+            pass_separator(&splitter);
     } while (stop == AT_SEPARATOR);
     *rewrite = fields;
     record->filled = filled;

@@ -18,10 +18,13 @@ static bool put_name(EtlContext *context, EtlOutput *header, const EtlValue *opt
         return false;
     if (passed > 0)
         cursor = etl_copy(cursor, ETL_OPTION_TEXT(options, ETL_OPTION_SEPARATOR, ""));
-    if (etl_fixed_put(context, header, cursor, &name, length, column->first - 1 - passed,
-                      column->last - column->first + 1, false, &cursor) != ETL_OK)
+    EtlText quote = ETL_OPTION_TEXT(options, ETL_OPTION_QUOTE, "\"");
+    quote.length = etl_option_switch(options, ETL_OPTION_QUOTE_ALL, false) ? quote.length : 0;
+    if (etl_fixed_put(context, header, etl_copy(cursor, quote), &name, length,
+                      column->first - 1 - passed, column->last - column->first + 1, false,
+                      &cursor) != ETL_OK)
         return false;
-    header->bytes.length = (size_t)(cursor - header->bytes.data);
+    header->bytes.length = (size_t)(etl_copy(cursor, quote) - header->bytes.data);
     return true;
 }
 

@@ -24,6 +24,7 @@ typedef struct {
     EtlBuffer values; /* of EtlSqlScanner, each at a value */
     EtlBuffer fields; /* of int32_t: each column's value */
     EtlText bound;    /* the column list that `fields` was made for */
+    size_t placed;    /* or else the number of values; 0 if neither */
     size_t expected;
     EtlError flaw; /* of the whole statement */
     bool is_out_of_memory;
@@ -31,7 +32,8 @@ typedef struct {
 
 static bool is_word(const Parser *parser, const char *word)
 {
-    return parser->scanner.kind == ETL_SQL_WORD && etl_is_word(parser->scanner.token, word);
+    return parser->scanner.kind == ETL_SQL_WORD && (*parser->scanner.token.data | ' ') == *word &&
+           etl_is_word(parser->scanner.token, word);
 }
 
 static bool take_symbol(Parser *parser, char symbol)
@@ -93,6 +95,7 @@ static void bind_names(Parser *parser, EtlText list)
         return;
     const EtlText *names = ETL_ITEMS(parser->names, EtlText);
     int32_t *fields = ETL_ITEMS(parser->fields, int32_t);
+    parser->placed = 0;
     parser->expected = ETL_ITEM_COUNT(parser->names, EtlText);
     parser->is_out_of_memory |= etl_bind_by_name(source, names, parser->expected, fields) < 0;
     parser->bound =
@@ -166,8 +169,8 @@ static bool add_record(Parser *parser, EtlTextBlock *block, EtlPiece *piece, Etl
     const EtlEndpoint *source = parser->settings->source;
     int32_t *fields = ETL_ITEMS(parser->fields, int32_t);
     size_t count = ETL_ITEM_COUNT(parser->values, EtlSqlScanner);
-    if (!flaw && !parser->bound.data)
-        parser->expected = etl_bind_by_place(source, count, fields);
+    if (!flaw && !parser->bound.data && count != parser->placed)
+        parser->expected = etl_bind_by_place(source, parser->placed = count, fields);
     EtlRewrite rewrite = {.wanted = (size_t)source->column_count};
     size_t size = 0;
     for (size_t column = 0; !flaw && count == parser->expected && column < rewrite.wanted; column++)
@@ -189,6 +192,7 @@ static bool is_wanted(Parser *parser, const EtlTextFile *file)
     if (!table->is_null)
         return etl_compare_names(parser->table, table->text) == 0;
     if (file->layout && !parser->settings->source->is_control &&
+        !etl_is_string(parser->table, file->layout) &&
         etl_compare_names(parser->table, etl_unpadded(file->layout)) != 0)
         etl_error(&parser->flaw,
                   "the file has rows of more than one table; pick one with table: 'name'");

@@ -196,18 +196,25 @@ ETL_INLINE bool etl_is_utf8(const char *data, size_t length)
     return etl_valid_length((EtlText){data + at, length - at}) == length - at;
 }
 
+/* Each lane counts its own hits, for as long as a byte can. */
 int64_t etl_count_line_ends(EtlText text)
 {
     int64_t count = 0;
-    for (size_t at = 0; at < text.length; at += ETL_LANES) {
-        EtlVector vector = etl_load(text.data + at);
-        uint32_t before_feeds = etl_bits_equal(etl_load(text.data + at + 1), '\n') &
-                                etl_live_bits(text.length - at - 1);
-        uint32_t ends =
-            etl_bits_equal(vector, '\n') | (etl_bits_equal(vector, '\r') & ~before_feeds);
-        for (ends &= etl_live_bits(text.length - at); ends; ends &= ends - 1)
-            count++;
+    size_t at = 0;
+    while (text.length - at > ETL_LANES) {
+        EtlVector counts = {0};
+        for (int step = 0; step < UINT8_MAX && text.length - at > ETL_LANES;
+             step++, at += ETL_LANES) {
+            EtlVector vector = etl_load(text.data + at);
+            counts -= (EtlVector)((vector == '\n') |
+                                  ((vector == '\r') & (etl_load(text.data + at + 1) != '\n')));
+        }
+        for (size_t lane = 0; lane < ETL_LANES; lane++)
+            count += counts[lane];
     }
+    for (; at < text.length; at++)
+        count += text.data[at] == '\n' ||
+                 (text.data[at] == '\r' && (at + 1 == text.length || text.data[at + 1] != '\n'));
     return count;
 }
 

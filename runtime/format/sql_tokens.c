@@ -8,7 +8,7 @@ char etl_mysql_unescape(char letter)
     return (char)(known ? meanings[known - letters] : letter);
 }
 
-static bool is_word_byte(char byte)
+ETL_LOCAL bool is_word_byte(char byte)
 {
     return etl_is_letter(byte) || etl_is_digit(byte) || byte == '_' || byte == '$' || byte < 0;
 }
@@ -80,7 +80,8 @@ static const char *skip_word(const char *at, const char *end)
 static const char *skip_token(EtlSqlScanner *scanner, const char **start, const char *end)
 {
     const char *at = *start;
-    scanner->prefix = (char)(at[1] == '\'' && *at && strchr("enxENX", *at) ? *at | ' ' : 0);
+    scanner->prefix =
+        (char)(at[1] == '\'' && etl_is_letter(*at) && strchr("enx", *at | ' ') ? *at | ' ' : 0);
     if (*at == '\'' || scanner->prefix) {
         scanner->kind = ETL_SQL_STRING;
         return skip_string(scanner, *start += scanner->prefix != 0, end);

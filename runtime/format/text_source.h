@@ -22,11 +22,12 @@ typedef struct {
     /* The format fills in these, and the piece. */
     size_t consumed; /* the bytes of whole records */
     bool has_line_per_record;
-    bool stops_file;     /* nothing after `consumed` is wanted */
-    EtlBuffer bounds;    /* of int32_t */
-    EtlBuffer rewritten; /* fields that cannot be read where they lie */
-    EtlBuffer spans;     /* of EtlSpan: each record as read; empty if the bounds tell */
-    bool is_intricate;   /* as in EtlScan */
+    bool stops_file;      /* nothing after `consumed` is wanted */
+    EtlBuffer bounds;     /* of int32_t */
+    EtlBuffer rewritten;  /* fields that cannot be read where they lie */
+    EtlBuffer spans;      /* of EtlSpan: each record as read; empty if the bounds tell */
+    bool is_intricate;    /* as in EtlScan */
+    int irregular_streak; /* the blocks in a row that have had to be rewritten */
     const EtlBitPlaces *places;
     const EtlKernels *kernels;
     const EtlValue *options;

@@ -1,5 +1,6 @@
 #include "runtime/io/archive.h"
 
+#include "runtime/io/decompress.h"
 #include "runtime/io/library.h"
 
 #include <stdio.h>
@@ -7,6 +8,8 @@
 #include <zip.h>
 
 #define ZIP(function) ETL_FROM_LIBRARY(archive->library, function)
+
+static const char gzip_header[10] = "\x1f\x8b\x08";
 
 typedef struct {
     const char *name;
@@ -26,6 +29,11 @@ typedef struct {
     EtlReader reader;
     EtlArchive *archive;
     zip_file_t *file;
+    /* For deflated data: what makes it a gzip stream, which ISA-L reads far faster than zlib would.
+     */
+    EtlText pending;
+    uint32_t closing[2];
+    bool is_deflated;
     char name[];
 } Member;
 
@@ -74,7 +82,7 @@ EtlArchive *etl_archive_open(const char *path, EtlError *error)
     return NULL;
 }
 
-/* libzip checks the size and the CRC when it meets the member's end. */
+/* The size and the CRC are checked at the member's end: by libzip, or as gzip's. */
 static EtlReadState read_member(EtlReader *reader, EtlBuffer *buffer, size_t size, EtlError *error)
 {
     Member *member = (Member *)reader;
@@ -83,6 +91,11 @@ static EtlReadState read_member(EtlReader *reader, EtlBuffer *buffer, size_t siz
         etl_error_memory(error);
         return ETL_READ_FAILED;
     }
+    if (member->pending.length > 0) {
+        bool is_added = etl_buffer_add_text(buffer, member->pending);
+        member->pending.length = 0;
+        return is_added || etl_error_memory(error) ? ETL_READ_MORE : ETL_READ_FAILED;
+    }
     zip_int64_t count = ZIP(zip_fread)(member->file, buffer->data + buffer->length, size);
     if (count < 0) {
         etl_error(error, "%s: cannot read the archive: %s", reader->name,
@@ -90,6 +103,11 @@ static EtlReadState read_member(EtlReader *reader, EtlBuffer *buffer, size_t siz
         return ETL_READ_FAILED;
     }
     buffer->length += (size_t)count;
+    if (count == 0 && member->is_deflated) {
+        member->is_deflated = false;
+        member->pending = (EtlText){(const char *)member->closing, sizeof member->closing};
+        return read_member(reader, buffer, size, error);
+    }
     return count > 0 ? ETL_READ_MORE : ETL_READ_END;
 }
 
@@ -109,17 +127,28 @@ EtlReader *etl_archive_next(EtlArchive *archive, EtlError *error)
     Entry entry = ETL_ITEMS(archive->entries, Entry)[archive->next++];
     size_t size = strlen(archive->path) + strlen(entry.name) + sizeof "/";
     Member *member = malloc(sizeof *member + size);
-    zip_file_t *file = member ? ZIP(zip_fopen_index)(archive->zip, entry.index, 0) : NULL;
+    zip_stat_t about = {0};
+    bool is_deflated = ZIP(zip_stat_index)(archive->zip, entry.index, 0, &about) == 0 &&
+                       about.comp_method == ZIP_CM_DEFLATE &&
+                       about.encryption_method == ZIP_EM_NONE;
+    zip_file_t *file = member ? ZIP(zip_fopen_index)(archive->zip, entry.index,
+                                                     is_deflated ? ZIP_FL_COMPRESSED : 0)
+                              : NULL;
     if (!file) {
         etl_error(error, "%s/%s: cannot read the archive: %s", archive->path, entry.name,
                   member ? ZIP(zip_strerror)(archive->zip) : "out of memory");
         free(member);
         return NULL;
     }
-    *member = (Member){{read_member, close_member, member->name, -1, 0}, archive, file};
+    *member = (Member){{read_member, close_member, member->name, -1, 0},
+                       archive,
+                       file,
+                       {gzip_header, is_deflated ? sizeof gzip_header : 0},
+                       {about.crc, (uint32_t)about.size},
+                       is_deflated};
     snprintf(member->name, size, "%s/%s", archive->path, entry.name);
     archive->users++;
-    return &member->reader;
+    return is_deflated ? etl_open_decompressor(&member->reader, "gzip", error) : &member->reader;
 }
 
 void etl_archive_release(EtlArchive *archive)

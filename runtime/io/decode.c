@@ -76,8 +76,8 @@ static Known learn(const Decoder *decoder, const char *at)
     return known;
 }
 
-/* Eight times as fast as iconv on text that is mostly ASCII. It leaves iconv the last few bytes,
- * and whatever is wrong. */
+/* Decoding is serial, so iconv alone would bound the whole flow. This leaves it only the last few
+ * bytes, and whatever is wrong. */
 static void decode_by_table(const Decoder *decoder, char **from, size_t *left, char **to)
 {
     char *at = *from;

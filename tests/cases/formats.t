@@ -24,6 +24,9 @@ a  |b   |c
   7|王 | 0150
 values:2: b: 'toolong' is too long for a width of 4
 [1]
+$ . r.sh; r '' "from values (7, 'x') as (a, b) |> into fixed('-', header: true, quote_all: true, separator: ';') (a int position(2), b text position(3))"
+"a ";"b  "
+" 7";"x  "
 $ printf 'H2024-01-31\nD1;x\nD2\n' | etlc run -e "from lines('-') |> where line like 'D%' |> parse substr(line, 2) as csv(separator: ';') (n int, t text) |> parse line as fixed() (kind text position(1)) |> on error into csv('/dev/stderr') (line, message);" -- --log none 2>&1 | sort
 3,"expected 2 fields, found 1 in '2'"
 D1;x,1,x,D
