@@ -121,7 +121,14 @@ def test_declared_marks_never_change_a_number(folder: Path) -> None:
     write_zip(folder / "in.xlsx", xlsx_parts("".join(f"<row>{cell}</row>" for cell in cells)))
     for kind, expected in {
         "int decimal ',' grouping '.'": ["1234", "1050", "7"],
-        "decimal(9, 3) decimal ',' grouping '.'": ["1.234", "0.125", "1.500", "1234.000", "1050.000", "7.000"],
+        "decimal(9, 3) decimal ',' grouping '.'": [
+            "1.234",
+            "0.125",
+            "1.500",
+            "1234.000",
+            "1050.000",
+            "7.000",
+        ],
         "float decimal ',' grouping '.'": ["1.234", "0.125", "1.5", "1234.0", "1050.0", "7.0"],
     }.items():
         program = f"from excel('in.xlsx', header: false) (x {kind}) |> on error skip;"

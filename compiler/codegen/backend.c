@@ -44,6 +44,16 @@ static const char *usable_features(Arena *arena, Cpu cpu, uint64_t *bits)
     return usable;
 }
 
+bool succeeds(Generator *generator, LLVMErrorRef error)
+{
+    if (!error)
+        return true;
+    char *message = LLVMGetErrorMessage(error);
+    report_error(generator->compilation, (Span){0}, "LLVM: %s", message);
+    LLVMDisposeErrorMessage(message);
+    return false;
+}
+
 static bool fail(Generator *generator, char *message)
 {
     report_error(generator->compilation, (Span){0}, "LLVM: %s", message);
@@ -98,12 +108,7 @@ static bool optimise(Generator *generator, LLVMTargetMachineRef machine)
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
     LLVMErrorRef error = LLVMRunPasses(generator->module, passes, machine, options);
     LLVMDisposePassBuilderOptions(options);
-    if (!error)
-        return true;
-    char *message = LLVMGetErrorMessage(error);
-    report_error(generator->compilation, (Span){0}, "LLVM: %s", message);
-    LLVMDisposeErrorMessage(message);
-    return false;
+    return succeeds(generator, error);
 }
 
 static bool verify(Generator *generator)

@@ -5,6 +5,7 @@
 #include "compiler/codegen/codegen.h"
 
 #include <llvm-c/Core.h>
+#include <llvm-c/Error.h>
 #include <llvm-c/TargetMachine.h>
 
 /* A value in registers. A NULL still has a harmless payload: zero, or an empty text. */
@@ -165,6 +166,9 @@ LLVMValueRef emit_program(Generator *generator, const IrProgram *program, uint64
 LLVMValueRef emit_loader(Generator *generator, const IrProgram *program, uint64_t cpu_features);
 
 /* backend.c */
+
+/* Reports the error, if there is one. */
+bool succeeds(Generator *generator, LLVMErrorRef error);
 
 /* Finishes the module and gives what was asked for, or NULL after a diagnostic. With no CPU it is
  * built for a single run in this process: as fast as can be, on the runtime's own helpers. */

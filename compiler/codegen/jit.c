@@ -8,16 +8,6 @@
 
 static const char root_name[] = "etl_jit_root";
 
-static bool succeeds(Generator *generator, LLVMErrorRef error)
-{
-    if (!error)
-        return true;
-    char *message = LLVMGetErrorMessage(error);
-    report_error(generator->compilation, (Span){0}, "LLVM: %s", message);
-    LLVMDisposeErrorMessage(message);
-    return false;
-}
-
 /* Loads the module, and gives the address of one of its constants; NULL after a diagnostic. */
 static const void *load(Generator *generator, LLVMValueRef root, LLVMOrcLLJITRef *jit)
 {

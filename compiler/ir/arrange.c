@@ -5,7 +5,7 @@
 #include <stdalign.h>
 
 /* In calls. LLVM's time grows faster than a function does, and with each helper that it inlines. */
-enum { PART_WEIGHT = 120, WIDE_WEIGHT = 260 };
+enum { PART_WEIGHT = 120, WIDE_WEIGHT = 180 };
 
 static void each_column(IrExpr *expr, void (*visit)(IrColumn *column, void *state), void *state)
 {

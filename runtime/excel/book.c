@@ -277,7 +277,7 @@ static bool give_rows_ahead(EtlBook *book, EtlGrid *grid, EtlBlame blame)
     return true;
 }
 
-bool etl_book_next(EtlBook *book, EtlGrid *grid, EtlRun *run, EtlError *error)
+bool etl_book_next(EtlBook *book, EtlGrid *grid, EtlXmlRun *run, EtlError *error)
 {
     EtlBlame blame = blame_of(book, error);
     EtlSheet *sheet = book->sheet;

@@ -46,7 +46,7 @@ EtlBook *etl_book_open(const char *path, const EtlOpening *opening, EtlBuffer *n
 
 /* Puts the next rows, perhaps none, in the empty grid, or else in `run`, to be parsed and cropped.
  * Blank rows that are to be kept have no cells. */
-bool etl_book_next(EtlBook *book, EtlGrid *grid, EtlRun *run, EtlError *error);
+bool etl_book_next(EtlBook *book, EtlGrid *grid, EtlXmlRun *run, EtlError *error);
 
 void etl_book_close(EtlBook *book);
 

@@ -242,7 +242,7 @@ static bool on_text(void *user, EtlText text)
            etl_hold(&ods->row.texts, text.data, text.length, ods->blame);
 }
 
-static bool read_rows(EtlSheet *sheet, EtlGrid *grid, EtlRun *run, EtlBlame blame)
+static bool read_rows(EtlSheet *sheet, EtlGrid *grid, EtlXmlRun *run, EtlBlame blame)
 {
     (void)run;
     Ods *ods = (Ods *)sheet;

@@ -11,7 +11,7 @@ typedef struct {
     uint32_t before; /* the number of a row that comes before them */
     uint32_t after;  /* and of one that comes after */
     bool is_last;
-} EtlRun;
+} EtlXmlRun;
 
 typedef struct EtlSheet EtlSheet;
 
@@ -19,9 +19,9 @@ typedef struct EtlSheet EtlSheet;
 struct EtlSheet {
     /* Adds the next rows, perhaps none, to the grid, or else leaves them in `run`, if it is given.
      */
-    bool (*read)(EtlSheet *sheet, EtlGrid *grid, EtlRun *run, EtlBlame blame);
+    bool (*read)(EtlSheet *sheet, EtlGrid *grid, EtlXmlRun *run, EtlBlame blame);
     /* Adds a run's rows to the grid. Several threads may call it, during `read` too. */
-    bool (*parse)(const EtlSheet *sheet, EtlRun *run, EtlGrid *grid, EtlBlame blame);
+    bool (*parse)(const EtlSheet *sheet, EtlXmlRun *run, EtlGrid *grid, EtlBlame blame);
     void (*close)(EtlSheet *sheet);
     EtlPart *part; /* that the rows come from, if they come from a package */
     bool is_1904;

@@ -1,13 +1,11 @@
 /* The sink of .xlsx workbooks: one file, or numbered parts that are committed together. */
 #include "runtime/excel/writer.h"
 #include "runtime/exec/connector.h"
+#include "runtime/io/parts.h"
 #include "runtime/io/paths.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { COLUMN_ROOM = sizeof(EtlEntry) + ETL_VALUE_ROOM };
 
@@ -18,7 +16,7 @@ typedef struct {
     EtlOutput header;    /* each a row of entries, or empty */
     EtlOutput footer;
     EtlBuffer targets; /* the last is the writer's */
-    EtlWriter writer;
+    EtlSheetWriter writer;
     int64_t rows_in_file;
 } Sink;
 
@@ -32,18 +30,6 @@ static EtlTarget *target_at(const Sink *sink, size_t index)
     return &ETL_ITEMS(sink->targets, EtlTarget)[index];
 }
 
-/* out.xlsx becomes out_0.xlsx. NULL if memory runs out. */
-static char *file_name(const Sink *sink, size_t number)
-{
-    if (sink->split_every == 0)
-        return strdup(sink->path);
-    const char *point = strrchr(sink->path, '.');
-    const char *suffix = point && !strchr(point, '/') ? point : strchr(sink->path, '\0');
-    char *name;
-    int stem = (int)(suffix - sink->path);
-    return asprintf(&name, "%.*s_%zu%s", stem, sink->path, number, suffix) < 0 ? NULL : name;
-}
-
 static bool write_own_row(Sink *sink, const EtlOutput *row)
 {
     EtlText entries = etl_buffer_text(&row->bytes);
@@ -53,7 +39,7 @@ static bool write_own_row(Sink *sink, const EtlOutput *row)
 static bool start_workbook(Sink *sink, const EtlTarget *target)
 {
     const EtlValue *options = sink->opening.options;
-    EtlWriter *writer = &sink->writer;
+    EtlSheetWriter *writer = &sink->writer;
     EtlText sheet = ETL_OPTION_TEXT(options, ETL_OPTION_SHEET, "");
     const char *template = ETL_OPTION_TEXT(options, ETL_OPTION_TEMPLATE, "").data;
     struct stat old;
@@ -68,38 +54,37 @@ static bool start_workbook(Sink *sink, const EtlTarget *target)
 
 static bool begin_file(Sink *sink, EtlError *error)
 {
-    char *name = file_name(sink, target_count(sink));
-    if (!name || !etl_buffer_add(&sink->targets, &(EtlTarget){0}, sizeof(EtlTarget))) {
-        free(name);
+    char part[PATH_MAX];
+    etl_name_part(sink->path, target_count(sink), part);
+    if (!etl_buffer_add(&sink->targets, &(EtlTarget){0}, sizeof(EtlTarget)))
         return etl_error_memory(error);
-    }
     EtlTarget *target = target_at(sink, target_count(sink) - 1);
-    bool is_open = etl_target_open(target, name, sink->opening.endpoint->is_private, error);
-    free(name);
-    if (!is_open || (etl_option_switch(sink->opening.options, ETL_OPTION_APPEND, false) &&
-                     !etl_target_lock(target, error)))
+    if (!etl_target_open(target, sink->split_every > 0 ? part : sink->path,
+                         sink->opening.endpoint->is_private, error) ||
+        (etl_option_switch(sink->opening.options, ETL_OPTION_APPEND, false) &&
+         !etl_target_lock(target, error)))
         return false;
     sink->rows_in_file = 0;
-    sink->writer = (EtlWriter){.archive = etl_zip_new(target), .blame = {target->name, error}};
-    return sink->writer.archive ? start_workbook(sink, target) : etl_error_memory(error);
+    sink->writer = (EtlSheetWriter){.zip = etl_zip_new(target), .blame = {target->name, error}};
+    return sink->writer.zip ? start_workbook(sink, target) : etl_error_memory(error);
 }
 
-static void free_writer(EtlWriter *writer)
+static void free_writer(EtlSheetWriter *writer)
 {
-    etl_zip_free(writer->archive);
+    etl_zip_free(writer->zip);
     etl_buffer_free(&writer->xml);
     etl_buffer_free(&writer->tail);
-    writer->archive = NULL;
+    writer->zip = NULL;
 }
 
 static bool end_file(void *state, EtlError *error)
 {
     Sink *sink = state;
-    EtlWriter *writer = &sink->writer;
+    EtlSheetWriter *writer = &sink->writer;
     writer->blame.error = error;
     bool is_ended = write_own_row(sink, &sink->footer) &&
                     etl_write_bytes(writer, etl_buffer_text(&writer->tail)) &&
-                    etl_zip_finish(writer->archive, error) &&
+                    etl_zip_finish(writer->zip, error) &&
                     etl_target_prepare(target_at(sink, target_count(sink) - 1), error);
     free_writer(writer);
     return is_ended;
@@ -201,28 +186,13 @@ static bool write_rows(void *state, const EtlOutput *output, EtlError *error)
     return true;
 }
 
-/* An earlier run may have made more parts than this one. */
-static bool remove_old_parts(const Sink *sink, EtlError *error)
-{
-    for (size_t number = target_count(sink);; number++) {
-        char *name = file_name(sink, number);
-        if (!name)
-            return etl_error_memory(error);
-        bool was_there = unlink(name) == 0;
-        bool is_gone = was_there || errno == ENOENT || etl_error_system(error, name, "remove");
-        free(name);
-        if (!was_there)
-            return is_gone;
-    }
-}
-
 static bool commit_files(void *state, EtlError *error)
 {
     Sink *sink = state;
     for (size_t index = 0; index < target_count(sink); index++)
         if (!etl_target_commit(target_at(sink, index), error))
             return false;
-    return sink->split_every == 0 || remove_old_parts(sink, error);
+    return sink->split_every == 0 || etl_remove_parts(sink->path, target_count(sink), error);
 }
 
 const EtlSinkType etl_excel_sink = {open_sink, place_of,     row_room,  write_rows,

@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     EtlBook *book;
-    EtlRun run;
+    EtlXmlRun run;
     EtlGrid grid;
     EtlBuffer fields;
     EtlBuffer bounds;

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { LONGEST_NUMBER = 400, WORD_DIGITS = 19, GROUP = 3 };
+enum { LONGEST_NUMBER = 400, WORD_DIGITS = 19 };
 
 /* digits * 10^exponent */
 typedef struct {
@@ -75,25 +75,17 @@ static Number as_shown(Number number)
     return number;
 }
 
-/* As 123.4e-2: one place can be neither a group of digits nor an implied fraction. */
 static char *put_scientific(char *cursor, Number number)
 {
     EtlUnits units = number.digits;
-    cursor = etl_put_decimal(cursor, &(EtlDecimal){number.is_negative ? -units : units, 1});
+    cursor = etl_put_decimal(cursor, &(EtlDecimal){number.is_negative ? -units : units, 0});
     *cursor++ = 'e';
-    return etl_put_int(cursor, number.exponent + 1);
-}
-
-/* A column that declares '.' as its grouping would take 1.234 for a thousand times as much. */
-ETL_LOCAL bool looks_grouped(Number number)
-{
-    return number.exponent == -GROUP && number.digits < etl_power(2 * GROUP);
+    return etl_put_int(cursor, number.exponent);
 }
 
 static char *put_exact(char *cursor, Number number)
 {
-    if (abs(number.exponent) > ETL_DECIMAL_DIGITS || number.exponent > WORD_DIGITS ||
-        looks_grouped(number))
+    if (abs(number.exponent) > ETL_DECIMAL_DIGITS || number.exponent > WORD_DIGITS)
         return put_scientific(cursor, number);
     EtlDecimal value = {number.digits, number.exponent < 0 ? -number.exponent : 0};
     if (number.exponent > 0)
@@ -129,7 +121,7 @@ static char *spell_number(char *cursor, EtlText text, EtlKind wanted)
     if (!is_exact && wanted != ETL_FLOAT)
         return is_plain && is_tidy(text, number) ? etl_copy(cursor, text)
                                                  : put_shortest(cursor, text);
-    if (is_plain && !looks_grouped(number) && (!is_exact || is_tidy(text, number)))
+    if (is_plain && (!is_exact || is_tidy(text, number)))
         return etl_copy(cursor, text);
     if (!is_plain && !read_slowly(text, &number))
         return NULL;

@@ -11,7 +11,7 @@ enum { STEP_SIZE = 256 << 10 };
 static const char content_types[] = "[Content_Types].xml";
 
 typedef struct {
-    EtlWriter *writer;
+    EtlSheetWriter *writer;
     zip_t *package;
     EtlBlame blame;
     EtlBuffer bytes;
@@ -67,7 +67,7 @@ static bool copy_head(Copy *copy, EtlBuffer *head)
 
 static bool keep_tail(Copy *copy, EtlText rest)
 {
-    EtlWriter *writer = copy->writer;
+    EtlSheetWriter *writer = copy->writer;
     copy->has_ended = true;
     if (!etl_add_tags(writer, "</sheetData>"))
         return false;
@@ -77,7 +77,7 @@ static bool keep_tail(Copy *copy, EtlText rest)
 
 static bool copy_rows(Copy *copy)
 {
-    EtlWriter *writer = copy->writer;
+    EtlSheetWriter *writer = copy->writer;
     EtlMarkup markup = etl_markup_of(&copy->bytes);
     const char *from = markup.at;
     for (EtlTag tag; !copy->has_ended && etl_next_tag(&markup, &tag);) {
@@ -130,7 +130,7 @@ static bool copy_list(Copy *copy, const char *name, const char *list, EtlText *r
 /* Three parts list a new sheet. Its own name is no other part's, so it serves as an id too. */
 static bool add_sheet(Copy *copy, const EtlXlsxParts *parts, EtlText name, const EtlEndpoint *sink)
 {
-    EtlWriter *writer = copy->writer;
+    EtlSheetWriter *writer = copy->writer;
     char id[sizeof "added4294967295"];
     char part[sizeof "xl/worksheets/.xml" + sizeof id];
     uint32_t number = parts->last_sheet_id;
@@ -197,7 +197,8 @@ static zip_t *open_original(EtlBlame blame)
     return package;
 }
 
-bool etl_start_copy(EtlWriter *writer, const char *path, EtlText sheet, const EtlEndpoint *sink)
+bool etl_start_copy(EtlSheetWriter *writer, const char *path, EtlText sheet,
+                    const EtlEndpoint *sink)
 {
     Copy copy = {.writer = writer, .blame = {path, writer->blame.error}};
     if (!(copy.package = open_original(copy.blame)))

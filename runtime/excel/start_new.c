@@ -47,10 +47,10 @@ static const char plain_styles[] =
     "</styleSheet>";
 /* clang-format on */
 
-bool etl_begin_part(EtlWriter *writer, const char *name, const char *start)
+bool etl_begin_part(EtlSheetWriter *writer, const char *name, const char *start)
 {
     return etl_write_bytes(writer, (EtlText){0}) &&
-           etl_zip_begin(writer->archive, name, writer->blame.error) &&
+           etl_zip_begin(writer->zip, name, writer->blame.error) &&
            etl_write_bytes(writer, etl_unpadded(start));
 }
 
@@ -66,7 +66,8 @@ static bool is_sheet_name(EtlText name)
     return units <= NAME_CHARACTERS && *name.data != '\'' && etl_end(name)[-1] != '\'';
 }
 
-bool etl_write_sheet_tag(EtlWriter *writer, EtlText sheet, uint32_t id, const char *relationship)
+bool etl_write_sheet_tag(EtlSheetWriter *writer, EtlText sheet, uint32_t id,
+                         const char *relationship)
 {
     if (!is_sheet_name(sheet))
         return etl_error(writer->blame.error,
@@ -80,14 +81,14 @@ bool etl_write_sheet_tag(EtlWriter *writer, EtlText sheet, uint32_t id, const ch
                         relationship);
 }
 
-static bool write_workbook(EtlWriter *writer, EtlText sheet)
+static bool write_workbook(EtlSheetWriter *writer, EtlText sheet)
 {
     return etl_begin_part(writer, "xl/workbook.xml", DECLARATION "<workbook " MAIN "><sheets>") &&
            etl_write_sheet_tag(writer, sheet, 1, "rId1") &&
            etl_add_tags(writer, "</sheets></workbook>");
 }
 
-static bool write_plain_styles(EtlWriter *writer)
+static bool write_plain_styles(EtlSheetWriter *writer)
 {
     EtlBuffer styles = {0};
     bool is_written = etl_begin_part(writer, "xl/styles.xml", "") &&
@@ -107,7 +108,7 @@ static size_t width_of(const EtlColumn *column)
     return name > width ? name : width;
 }
 
-bool etl_begin_sheet(EtlWriter *writer, const char *part, const EtlEndpoint *sink)
+bool etl_begin_sheet(EtlSheetWriter *writer, const char *part, const EtlEndpoint *sink)
 {
     *writer->prefix = '\0';
     if (!etl_begin_part(writer, part, DECLARATION "<worksheet " MAIN "><cols>"))
@@ -121,7 +122,7 @@ bool etl_begin_sheet(EtlWriter *writer, const char *part, const EtlEndpoint *sin
             etl_error_memory(writer->blame.error));
 }
 
-bool etl_start_new(EtlWriter *writer, EtlText sheet, const EtlEndpoint *sink)
+bool etl_start_new(EtlSheetWriter *writer, EtlText sheet, const EtlEndpoint *sink)
 {
     return etl_begin_part(writer, "[Content_Types].xml", content_types) &&
            etl_begin_part(writer, "_rels/.rels", package_relationships) &&

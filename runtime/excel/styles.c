@@ -34,7 +34,7 @@ static bool take_list(EtlMarkup *markup, const EtlTag *tag, List *list)
     return true;
 }
 
-static bool find_lists(EtlWriter *writer, EtlBuffer *xml, Layout *layout)
+static bool find_lists(EtlSheetWriter *writer, EtlBuffer *xml, Layout *layout)
 {
     EtlMarkup markup = etl_markup_of(xml);
     EtlTag tag;
@@ -63,7 +63,7 @@ static uint32_t highest_format(const char *xml)
     return (uint32_t)highest;
 }
 
-static bool add_formats(EtlWriter *writer, uint32_t first_id)
+static bool add_formats(EtlSheetWriter *writer, uint32_t first_id)
 {
     for (uint32_t index = 0; index < ETL_STYLE_COUNT; index++)
         if (!etl_add_tags(writer, "<numFmt numFmtId=\"%u\" formatCode=\"%s\"/>", first_id + index,
@@ -72,7 +72,7 @@ static bool add_formats(EtlWriter *writer, uint32_t first_id)
     return true;
 }
 
-static bool add_styles(EtlWriter *writer, uint32_t first_id)
+static bool add_styles(EtlSheetWriter *writer, uint32_t first_id)
 {
     for (uint32_t index = 0; index < ETL_STYLE_COUNT; index++)
         if (!etl_add_tags(writer,
@@ -83,10 +83,10 @@ static bool add_styles(EtlWriter *writer, uint32_t first_id)
     return true;
 }
 
-typedef bool Adder(EtlWriter *writer, uint32_t first_id);
+typedef bool Adder(EtlSheetWriter *writer, uint32_t first_id);
 
 /* An earlier run's additions end their lists. */
-static bool ends_with_own(EtlWriter *writer, const List *list, Adder *add, uint32_t first_id)
+static bool ends_with_own(EtlSheetWriter *writer, const List *list, Adder *add, uint32_t first_id)
 {
     bool is_made = add(writer, first_id);
     EtlText own = etl_buffer_text(&writer->xml);
@@ -95,7 +95,7 @@ static bool ends_with_own(EtlWriter *writer, const List *list, Adder *add, uint3
            memcmp(etl_end(list->items) - own.length, own.data, own.length) == 0;
 }
 
-static bool extend(EtlWriter *writer, const char *name, const List *list, Adder *add,
+static bool extend(EtlSheetWriter *writer, const char *name, const List *list, Adder *add,
                    uint32_t first_id)
 {
     return etl_add_tags(writer, "<%s count=\"%u\">", name, list->count + ETL_STYLE_COUNT) &&
@@ -111,7 +111,7 @@ bool etl_blame_styles(EtlBlame origin)
         origin.name);
 }
 
-bool etl_write_styles(EtlWriter *writer, EtlBuffer *xml, EtlBlame origin)
+bool etl_write_styles(EtlSheetWriter *writer, EtlBuffer *xml, EtlBlame origin)
 {
     Layout layout = {0};
     if (!find_lists(writer, xml, &layout))

@@ -21,14 +21,14 @@ static char *put_prefixed(char *cursor, const char *prefix, const char *tags)
     return cursor;
 }
 
-ETL_LOCAL char *put_tags(char *cursor, const EtlWriter *writer, const char *tags)
+ETL_LOCAL char *put_tags(char *cursor, const EtlSheetWriter *writer, const char *tags)
 {
     return ETL_UNLIKELY(*writer->prefix) ? put_prefixed(cursor, writer->prefix, tags)
                                          : mempcpy(cursor, tags, strlen(tags));
 }
 
 /* Room after what `xml` holds, or NULL. */
-static char *reserve(EtlWriter *writer, size_t size)
+static char *reserve(EtlSheetWriter *writer, size_t size)
 {
     if (etl_buffer_reserve(&writer->xml, size))
         return writer->xml.data + writer->xml.length;
@@ -36,13 +36,13 @@ static char *reserve(EtlWriter *writer, size_t size)
     return NULL;
 }
 
-static bool keep(EtlWriter *writer, const char *end)
+static bool keep(EtlSheetWriter *writer, const char *end)
 {
     writer->xml.length = (size_t)(end - writer->xml.data);
     return true;
 }
 
-bool etl_add_tags(EtlWriter *writer, const char *format, ...)
+bool etl_add_tags(EtlSheetWriter *writer, const char *format, ...)
 {
     char tags[TAGS_SIZE];
     va_list arguments;
@@ -53,12 +53,12 @@ bool etl_add_tags(EtlWriter *writer, const char *format, ...)
     return cursor && keep(writer, put_tags(cursor, writer, tags));
 }
 
-bool etl_write_bytes(EtlWriter *writer, EtlText bytes)
+bool etl_write_bytes(EtlSheetWriter *writer, EtlText bytes)
 {
     EtlText waiting = etl_buffer_text(&writer->xml);
     writer->xml.length = 0;
-    return etl_zip_write(writer->archive, waiting, writer->blame.error) &&
-           etl_zip_write(writer->archive, bytes, writer->blame.error);
+    return etl_zip_write(writer->zip, waiting, writer->blame.error) &&
+           etl_zip_write(writer->zip, bytes, writer->blame.error);
 }
 
 static bool looks_escaped(const char *at, const char *end)
@@ -95,7 +95,8 @@ char *etl_put_escaped(char *cursor, EtlText text)
 }
 
 /* NULL if the workbook's calendar starts later. */
-static char *put_serial(char *cursor, const EtlWriter *writer, EtlEntryKind kind, int64_t moment)
+static char *put_serial(char *cursor, const EtlSheetWriter *writer, EtlEntryKind kind,
+                        int64_t moment)
 {
     if (kind != ETL_ENTRY_TIME && kind != ETL_ENTRY_FINE_TIME) {
         moment -= (writer->is_1904 ? ETL_DAY_ZERO_1904 : ETL_DAY_ZERO_1900) * ETL_DAY;
@@ -110,7 +111,7 @@ static char *put_serial(char *cursor, const EtlWriter *writer, EtlEntryKind kind
     return etl_put_float(cursor, (double)milliseconds / ETL_DAY_MILLISECONDS);
 }
 
-static char *put_value(char *cursor, const EtlWriter *writer, EtlEntryKind kind, EtlText body)
+static char *put_value(char *cursor, const EtlSheetWriter *writer, EtlEntryKind kind, EtlText body)
 {
     if (kind == ETL_ENTRY_TEXT) {
         bool has_margin =
@@ -130,7 +131,7 @@ static char *put_value(char *cursor, const EtlWriter *writer, EtlEntryKind kind,
     return cursor ? put_tags(cursor, writer, "</v></c>") : NULL;
 }
 
-bool etl_write_row(EtlWriter *writer, EtlText *entries)
+bool etl_write_row(EtlSheetWriter *writer, EtlText *entries)
 {
     EtlBlame blame = writer->blame;
     if (writer->last_row >= ETL_SHEET_ROWS)

@@ -15,7 +15,7 @@
 
 /* It starts zeroed, but for its archive and its blame. */
 typedef struct {
-    EtlZipWriter *archive;
+    EtlZipWriter *zip;
     EtlBlame blame;
     EtlBuffer xml;  /* on its way to the archive */
     EtlBuffer tail; /* the sheet from the end of its rows */
@@ -23,34 +23,37 @@ typedef struct {
     uint32_t first_style;
     uint32_t last_row;
     bool is_1904;
-} EtlWriter;
+} EtlSheetWriter;
 
 /* Starts a new workbook with one sheet. */
-bool etl_start_new(EtlWriter *writer, EtlText sheet, const EtlEndpoint *sink);
+bool etl_start_new(EtlSheetWriter *writer, EtlText sheet, const EtlEndpoint *sink);
 
 /* Starts with a copy of a workbook, and adds the sheet if it has none of that name. An empty
  * `sheet` stands for its first. */
-bool etl_start_copy(EtlWriter *writer, const char *path, EtlText sheet, const EtlEndpoint *sink);
+bool etl_start_copy(EtlSheetWriter *writer, const char *path, EtlText sheet,
+                    const EtlEndpoint *sink);
 
 /* Ends the part before, and writes the `start` of another. */
-bool etl_begin_part(EtlWriter *writer, const char *name, const char *start);
-bool etl_begin_sheet(EtlWriter *writer, const char *part, const EtlEndpoint *sink);
+bool etl_begin_part(EtlSheetWriter *writer, const char *name, const char *start);
+bool etl_begin_sheet(EtlSheetWriter *writer, const char *part, const EtlEndpoint *sink);
 
 /* Writes a <sheet> tag, or refuses the name. `relationship` is the id of that to its part. */
-bool etl_write_sheet_tag(EtlWriter *writer, EtlText name, uint32_t id, const char *relationship);
+bool etl_write_sheet_tag(EtlSheetWriter *writer, EtlText name, uint32_t id,
+                         const char *relationship);
 
 /* Writes `styles` as the open member, with the sink's own styles added unless it has them. */
-bool etl_write_styles(EtlWriter *writer, EtlBuffer *styles, EtlBlame origin);
+bool etl_write_styles(EtlSheetWriter *writer, EtlBuffer *styles, EtlBlame origin);
 bool etl_blame_styles(EtlBlame origin);
 
 /* Writes the row that starts `entries`, and moves past it. */
-bool etl_write_row(EtlWriter *writer, EtlText *entries);
+bool etl_write_row(EtlSheetWriter *writer, EtlText *entries);
 
 /* Passes on what `xml` holds, and then `bytes`. */
-bool etl_write_bytes(EtlWriter *writer, EtlText bytes);
+bool etl_write_bytes(EtlSheetWriter *writer, EtlText bytes);
 
 /* Adds to `xml`, giving each tag the writer's prefix. */
-__attribute__((format(printf, 2, 3))) bool etl_add_tags(EtlWriter *writer, const char *format, ...);
+__attribute__((format(printf, 2, 3))) bool etl_add_tags(EtlSheetWriter *writer, const char *format,
+                                                        ...);
 
 /* Writes text as XML, in at most ETL_ESCAPE_SIZE bytes for each of its own. */
 enum { ETL_ESCAPE_SIZE = 7 };

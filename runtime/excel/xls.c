@@ -290,7 +290,7 @@ static bool add_cell(Target target, size_t offset)
     }
 }
 
-static bool read_rows(EtlSheet *sheet, EtlGrid *grid, EtlRun *run, EtlBlame blame)
+static bool read_rows(EtlSheet *sheet, EtlGrid *grid, EtlXmlRun *run, EtlBlame blame)
 {
     (void)run;
     Xls *xls = (Xls *)sheet;

@@ -17,7 +17,7 @@ typedef struct {
     EtlBuffer string_bounds; /* of size_t: 0, then where each string ends */
     size_t run_size;
     EtlCutter cutter;
-    EtlRun run;        /* for rows that are parsed as they are read */
+    EtlXmlRun run;     /* for rows that are parsed as they are read */
     uint32_t last_row; /* comes before the next run, and just before it if that has no number */
 } Xlsx;
 
@@ -265,7 +265,7 @@ static bool parse_row(Parser *parser, const EtlTag *row)
 }
 
 /* Leaves the number of the run's last row in `run->before`. */
-static bool parse_run(const EtlSheet *sheet, EtlRun *run, EtlGrid *grid, EtlBlame blame)
+static bool parse_run(const EtlSheet *sheet, EtlXmlRun *run, EtlGrid *grid, EtlBlame blame)
 {
     Parser parser = {(const Xlsx *)sheet, etl_markup_of(&run->xml), grid, blame, run->before, 0};
     if (!check_encoding(parser.xlsx, &run->xml, blame))
@@ -291,10 +291,10 @@ static uint32_t next_number(EtlCutter *cutter)
     return etl_next_tag(&markup, &tag) ? etl_markup_number(tag.r) : UINT32_MAX;
 }
 
-static bool read_rows(EtlSheet *sheet, EtlGrid *grid, EtlRun *deferred, EtlBlame blame)
+static bool read_rows(EtlSheet *sheet, EtlGrid *grid, EtlXmlRun *deferred, EtlBlame blame)
 {
     Xlsx *xlsx = (Xlsx *)sheet;
-    EtlRun *run = deferred ? deferred : &xlsx->run;
+    EtlXmlRun *run = deferred ? deferred : &xlsx->run;
     if (!etl_cutter_next(&xlsx->cutter, &run->xml, xlsx->run_size, blame))
         return false;
     sheet->is_done = run->is_last = etl_part_is_done(sheet->part);

@@ -2,15 +2,12 @@
 
 #include "runtime/format/output.h"
 #include "runtime/io/decode.h"
+#include "runtime/io/parts.h"
 #include "runtime/io/paths.h"
 #include "runtime/io/reader.h"
 #include "runtime/io/writer.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 /* A short value, and a separator or a key. */
 enum { COLUMN_ROOM = ETL_VALUE_ROOM + ETL_LANES };
@@ -40,20 +37,6 @@ static const char *encoding_of(const FileSink *sink)
 static bool is_split(const FileSink *sink)
 {
     return !sink->options[ETL_OPTION_SPLIT_EVERY].is_null;
-}
-
-/* out.csv.gz has the parts out_0.csv.gz, out_1.csv.gz and so on. */
-static void name_part(const FileSink *sink, size_t number, char path[PATH_MAX])
-{
-    const char *whole = sink->options[ETL_OPTION_PATH].text.data;
-    const char *name = basename(whole);
-    const char *end = name + strlen(name);
-    int suffixes = etl_is_compressed(whole) ? 2 : 1;
-    for (const char *dot;
-         suffixes-- > 0 && (dot = memrchr(name, '.', (size_t)(end - name))) && dot > name;)
-        end = dot;
-    snprintf(path, PATH_MAX, is_split(sink) ? "%.*s_%zu%s" : "%.*s%.0zu%s", (int)(end - whole),
-             whole, number, end);
 }
 
 /* Rows may be added only under the header that they would have written, and on a line of their own.
@@ -106,8 +89,10 @@ static bool begin_rows(FileSink *sink, EtlWriter *writer, const char *name, bool
 
 static bool begin_part(FileSink *sink, EtlError *error)
 {
-    char path[PATH_MAX];
-    name_part(sink, ETL_ITEM_COUNT(sink->parts, EtlTarget *), path);
+    const char *whole = sink->options[ETL_OPTION_PATH].text.data;
+    char part[PATH_MAX];
+    etl_name_part(whole, ETL_ITEM_COUNT(sink->parts, EtlTarget *), part);
+    const char *path = is_split(sink) ? part : whole;
     EtlTarget *target = calloc(1, sizeof *target);
     if (!target || !etl_buffer_add(&sink->parts, (void *)&target, sizeof(EtlTarget *))) {
         free(target);
@@ -233,7 +218,6 @@ bool etl_file_sink_prepare(void *sink, EtlError *error)
     return end_part(sink, error);
 }
 
-/* An earlier run may have left more parts than this one makes. */
 bool etl_file_sink_commit(void *sink, EtlError *error)
 {
     FileSink *file = sink;
@@ -241,13 +225,8 @@ bool etl_file_sink_commit(void *sink, EtlError *error)
     for (size_t part = 0; part < count; part++)
         if (!etl_target_commit(ETL_ITEMS(file->parts, EtlTarget *)[part], error))
             return false;
-    if (!is_split(file))
-        return true;
-    char path[PATH_MAX];
-    do
-        name_part(file, count++, path);
-    while (unlink(path) == 0);
-    return errno == ENOENT || etl_error_system(error, path, "remove this part of an earlier run");
+    return !is_split(file) ||
+           etl_remove_parts(file->options[ETL_OPTION_PATH].text.data, count, error);
 }
 
 void etl_file_sink_close(void *sink)

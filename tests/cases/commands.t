@@ -73,3 +73,10 @@ n
 1
 <program>:1: 9000 rows read, 9001 written, 0 rejected
 9001
+
+# The README's example.
+$ etlc run "$TESTS/../examples/customers.etl" -- --input "$TESTS/../examples/customers.csv" --log none 2>rejects; cut -d, -f2-4 rejects
+id,name,phone,joined,balance
+1,ADA LOVELACE,+nn nn nnnn 0101,2015-12-10,1250.50
+3,王芳,nnn nnnn 8000,2024-02-29,99.00
+5,joined,cannot read '30/02/2024' by the format 'dd/MM/yyyy'
