@@ -7,7 +7,9 @@
 /* X(name, the file in the build's folder) */
 #define EMBEDDED_FILES(X)     \
     X(library, "library.etl") \
-    X(control, "control.etl") X(bitcode, "helpers.bc") X(runtime, "libetl.a")
+    X(control, "control.etl") \
+    X(bitcode, "helpers.bc")  \
+    X(runtime, "libetl.a")
 
 #define AS_DECLARATION(name, file) EtlText embedded_##name(void);
 EMBEDDED_FILES(AS_DECLARATION)

@@ -6,7 +6,7 @@
 EtlStatus etl_fail_reading(EtlContext *context, EtlText text, EtlKind kind)
 {
 #define AS_ENDING(id, word) " as " word,
-    static const char *const endings[] = {ETL_TYPES(AS_ENDING)};
+    static const char *const endings[] = { ETL_TYPES(AS_ENDING) };
 #undef AS_ENDING
     return etl_fail_on(context, "cannot read ", text, endings[kind]);
 }

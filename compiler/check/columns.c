@@ -12,7 +12,7 @@ static bool suits(AttributeKind kind, Type type)
 static void check_attributes(Checker *checker, const Column *column, Type type)
 {
 #define AS_WORD(id, word) word,
-    static const char *const words[] = {ATTRIBUTES(AS_WORD)};
+    static const char *const words[] = { ATTRIBUTES(AS_WORD) };
 #undef AS_WORD
     LIST_EACH (attribute, column->attributes) {
         const char *word = words[attribute->kind];

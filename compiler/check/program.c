@@ -12,7 +12,7 @@ typedef LIST(const Statement *) StatementList;
 static Builtin *declare_builtin(Checker *checker, const Statement *statement)
 {
 #define AS_WORD(id, word) word,
-    static const char *const words[] = {TRAITS(AS_WORD)};
+    static const char *const words[] = { TRAITS(AS_WORD) };
 #undef AS_WORD
     Builtin *builtin = ARENA_NEW(checker->arena, Builtin, .symbol = statement->value->text.data);
     LIST_EACH (name, statement->traits) {

@@ -11,10 +11,13 @@
 #include "runtime/abi/options.h"
 
 /* X(id, word); stdlib/operators.etl explains them. */
-#define TRAITS(X)     \
-    X(FAILS, "fails") \
-    X(EARLY, "early") \
-    X(VARIES, "varies") X(EFFECT, "effect") X(SAME_TYPE, "same_type") X(ROUNDS, "rounds")
+#define TRAITS(X)             \
+    X(FAILS, "fails")         \
+    X(EARLY, "early")         \
+    X(VARIES, "varies")       \
+    X(EFFECT, "effect")       \
+    X(SAME_TYPE, "same_type") \
+    X(ROUNDS, "rounds")
 
 typedef enum {
 #define AS_ENUM(id, word) TRAIT_##id,

@@ -3,8 +3,13 @@
 const char *type_kind_name(TypeKind kind)
 {
 #define AS_WORD(id, word) word,
-    static const char *const words[] = {ETL_TYPES(AS_WORD) "handle", "any", "printed", "NULL",
-                                        "invalid"};
+    static const char *const words[] = {
+        ETL_TYPES(AS_WORD) "handle",
+        "any",
+        "printed",
+        "NULL",
+        "invalid"
+    };
 #undef AS_WORD
     return words[kind];
 }

@@ -71,7 +71,10 @@ typedef LIST(Binding) BindingList;
     X(DEFAULT, "default")   \
     X(REPEAT, "repeat")     \
     X(DECIMAL, "decimal")   \
-    X(GROUPING, "grouping") X(CURRENCY, "currency") X(IMPLIED, "implied") X(SECRET, "secret")
+    X(GROUPING, "grouping") \
+    X(CURRENCY, "currency") \
+    X(IMPLIED, "implied")   \
+    X(SECRET, "secret")
 
 typedef enum {
 #define AS_ENUM(id, word) ATTRIBUTE_##id,

@@ -86,7 +86,11 @@ typedef enum { ETL_HANDLE_SKIP, ETL_HANDLE_KEEP, ETL_HANDLE_INTO } EtlHandling;
 
 /* The row that a handler's code takes from `input`. */
 #define ETL_REJECT_COLUMNS(X) \
-    X(source, TEXT) X(line, INT) X(field, TEXT) X(message, TEXT) X(record, TEXT)
+    X(source, TEXT)           \
+    X(line, INT)              \
+    X(field, TEXT)            \
+    X(message, TEXT)          \
+    X(record, TEXT)
 
 typedef struct {
     int64_t number;
