@@ -197,6 +197,7 @@ static bool bind(EtlBook *book, const EtlOpening *opening, EtlBuffer *names, Etl
         book->refuses_extra_cells = etl_named_column_count(source) == source->column_count;
         return true;
     }
+    book->refuses_extra_cells = source->is_exact;
     Header header = {0};
     bool is_bound = bind_by_header(book, source, &header, blame) &&
                     (!names || list_names(&header, names, blame.error));

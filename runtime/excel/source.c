@@ -177,8 +177,9 @@ static bool index_row(const EtlEndpoint *endpoint, EtlPiece *piece, EtlSheetRow 
         return true;
     const EtlCell *last = &ETL_ITEMS(block->grid.cells, EtlCell)[row.end - 1];
     return last->column < left + book->width ||
-           add_flaw(piece, row, last,
-                    "is past the declared columns; pick those to read with range");
+           add_flaw(
+               piece, row, last,
+               "is past the last column; pick the table with range, or pass a title with skip");
 }
 
 static void load_rows(void *state, EtlPiece *piece)

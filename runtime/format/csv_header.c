@@ -114,6 +114,7 @@ typedef struct {
     const char *at; /* NULL if no line will do */
     size_t candidate;
     bool is_sure;
+    bool is_ambiguous; /* the line before may be a title, or the header of a lone column */
 } Choice;
 
 /* With no names to look for, the separator is the one that splits the most lines alike, and a title
@@ -129,11 +130,13 @@ static Choice guess_header(Search *search)
             best = frequency, choice.candidate = candidate;
     }
     try_separator(search, choice.candidate);
+    bool follows_lone_field = false;
     for (const char *at = search->start; split_at(search, at); at = search->record.next) {
         if (search->record.filled > 0 && !choice.at)
             choice.at = at;
         if (search->record.filled > (best > 0))
-            return (Choice){at, choice.candidate, choice.is_sure};
+            return (Choice){at, choice.candidate, choice.is_sure, follows_lone_field};
+        follows_lone_field = search->record.filled == 1 && search->fields.count == 1;
     }
     return choice;
 }
@@ -156,9 +159,9 @@ static Choice find_header(Search *search)
             int32_t found =
                 split_header(search, at) && search->record.filled > 0 ? bind_header(search) : -1;
             if (found == wanted)
-                return (Choice){at, candidate, true};
+                return (Choice){at, candidate, .is_sure = true};
             if (found > most)
-                most = found, best = (Choice){at, candidate, false};
+                most = found, best = (Choice){at, candidate, .is_sure = false};
         }
     }
     return source->is_control ? guess_header(search) : best;
@@ -188,6 +191,12 @@ static bool use_header(Search *search, Choice choice, EtlError *error)
     snprintf(place, sizeof place, "%s:%" PRId64, search->file->name, line);
     if (etl_valid_length(raw) < raw.length)
         return etl_fail_encoding(search->file, line, error);
+    if (choice.is_ambiguous)
+        return etl_error(
+            error,
+            "%s: this is the header only if the line before is a title; add skip: %" PRId64
+            " if it is, or else a separator that the file lacks",
+            place, line - 1);
     if (search->record.flaw)
         return etl_error(error, "%s: header: %s", place, search->record.flaw);
     search->head->consumed = (size_t)(search->record.next - search->head->text.data);

@@ -59,6 +59,15 @@ static size_t most_with_blank(const EtlCsvLayout *layout)
     return layout->most + !layout->dialect.is_obloader;
 }
 
+/* Past these, fields must be blank. A program that took its columns from a header means to have
+ * them all, so it cannot ignore one that has no name. */
+static size_t most_filled(const EtlCsvSettings *settings, const EtlCsvLayout *layout)
+{
+    if (settings->ignores_extra)
+        return SIZE_MAX;
+    return (settings->source->is_exact ? layout->least : layout->most) - settings->has_trailing;
+}
+
 /* Whether each of the scanner's records, which all have `count` fields, is a row as it stands. */
 static bool are_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
                      const EtlPiece *piece, size_t count)
@@ -73,13 +82,13 @@ static bool are_rows(const EtlCsvSettings *settings, const EtlCsvLayout *layout,
     if (layout->dialect.is_obloader && layout->dialect.newline.length == 0 &&
         fields->data[fields->bounds[fields->stride]] == '\r')
         return false;
+    size_t filled = etl_smaller(count, most_filled(settings, layout));
     bool are_all = true;
     const int32_t *bounds = fields->bounds;
     for (int64_t record = 0; record < piece->record_count; record++, bounds += fields->stride)
-        are_all &=
-            bounds[fields->stride] - bounds[0] != blank_size &&
-            (!(has_extra || settings->has_trailing) || bounds[count] - bounds[count - 1] == 1) &&
-            (comment.length == 0 || fields->data[bounds[0] + 1] != *comment.data);
+        are_all &= bounds[fields->stride] - bounds[0] != blank_size &&
+                   bounds[count] - bounds[filled] == (int32_t)(count - filled) &&
+                   (comment.length == 0 || fields->data[bounds[0] + 1] != *comment.data);
     return are_all;
 }
 
@@ -91,8 +100,8 @@ static bool note_flaw(const EtlCsvSettings *settings, const EtlCsvLayout *layout
     if (settings->has_trailing && record->filled == count)
         return etl_rewrite_flaw(piece, "the line does not end in the separator");
     bool is_short = count < layout->least && !settings->allows_missing && record->raw.length > 0;
-    bool is_long = (record->filled > layout->most || count > most_with_blank(layout)) &&
-                   !settings->ignores_extra;
+    bool is_long = record->filled > most_filled(settings, layout) ||
+                   (count > most_with_blank(layout) && !settings->ignores_extra);
     return !(is_short || is_long) ||
            etl_rewrite_flaw(piece, "expected %zu field%s, found %zu", layout->least,
                             layout->least == 1 ? "" : "s", count);

@@ -6,7 +6,17 @@ $ . r.sh; r 'a,b,\n1,2,\n   \n3,4\n\x1a' '' '(a int, b int)'
 a,b
 1,2
 3,4
-$ . r.sh; r 'Title\nk;;v\n1;2;3\n4;5;6\n'
+$ . r.sh; r 'tags\na;b\nc;d\n'
+<program>:1:6: error: in.csv:2: this is the header only if the line before is a title; add skip: 1 if it is, or else a separator that the file lacks; declare the columns, as in csv(...) (id int, name text)
+from csv('in.csv') ;
+     ^~~~~~~~~~~~~
+[1]
+$ . r.sh; r 'a,b,,\n1,2,,\n3,4,,lost\n'
+a,b
+1,2
+in.csv:3: expected 2 fields, found 4
+[1]
+$ . r.sh; r 'Title\n\nk;;v\n1;2;3\n4;5;6\n'
 k,column2,v
 1,2,3
 4,5,6

@@ -98,7 +98,7 @@ $ for source in "'grid.xlsx'" "'grid.xlsx', header: false" "'grid.xlsx', sheet: 
 >   etlc run -e "from excel($source) (a text, z text) |> into csv('out.csv');"
 > done
 grid.xlsx:1: the header has no column 'z'; if the file has no header, add header: false
-grid.xlsx:1: cell C1 is past the declared columns; pick those to read with range
+grid.xlsx:1: cell C1 is past the last column; pick the table with range, or pass a title with skip
 grid.xlsx: there is no sheet 'Other'; the workbook has 'Sheet1'
 range: expected cells such as 'B2:F100', 'B2' or 'B:F', found 'C:A'
 all.csv: not an .xlsx, .xls or .ods workbook; if it is text, read it with csv()

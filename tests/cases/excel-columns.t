@@ -17,3 +17,11 @@ n,f
 2,by/0.xlsx
 1,by/1.xlsx
 3,by/1.xlsx
+
+# With no columns declared, a title cannot hide the columns beside it.
+$ etlc run -e "from values ('Title', null), ('a', 'b'), ('1', '2') as (x, y) |> into excel('t.xlsx', header: false);" -- --log none
+> etlc run -e "from excel('t.xlsx', skip: 1); from excel('t.xlsx');" -- --log none
+a,b
+1,2
+t.xlsx:2: cell B2 is past the last column; pick the table with range, or pass a title with skip
+[1]
