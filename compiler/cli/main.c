@@ -20,7 +20,7 @@ typedef struct {
     Arguments arguments;
     Compilation compilation;
     int status;
-} Session;
+} Invocation;
 
 static int is_control_file(const struct dirent *entry)
 {
@@ -154,14 +154,14 @@ static void save(Compilation *compilation, const Arguments *arguments, EtlText m
 
 static void *carry_out(void *state)
 {
-    Session *session = state;
-    Compilation *compilation = &session->compilation;
-    const Arguments *arguments = &session->arguments;
+    Invocation *invocation = state;
+    Compilation *compilation = &invocation->compilation;
+    const Arguments *arguments = &invocation->arguments;
     const IrProgram *program = analyse(compilation, arguments);
     diagnostics_print(compilation);
     EtlText made;
     if (program && arguments->command == COMMAND_EVAL) {
-        session->status = jit_run(program);
+        invocation->status = jit_run(program);
     } else if (program && arguments->command != COMMAND_CHECK &&
                produce(program, arguments, &made)) {
         arguments->program_arguments[0] = (char *)(arguments->file ? arguments->file : "program");
@@ -172,28 +172,28 @@ static void *carry_out(void *state)
     }
     diagnostics_print(compilation);
     if (compilation->error_count > 0)
-        session->status = EXIT_FAILURE;
+        invocation->status = EXIT_FAILURE;
     return NULL;
 }
 
 int main(int count, char **words)
 {
-    Session session = {0};
-    if (!read_arguments(count, words, &session.arguments))
+    Invocation invocation = {0};
+    if (!read_arguments(count, words, &invocation.arguments))
         return STATUS_USAGE;
-    if (session.arguments.command >= COMMAND_HELP)
-        return fputs(session.arguments.command == COMMAND_HELP ? usage : PACKAGE_STRING "\n",
+    if (invocation.arguments.command >= COMMAND_HELP)
+        return fputs(invocation.arguments.command == COMMAND_HELP ? usage : PACKAGE_STRING "\n",
                      stdout) < 0;
     pthread_attr_t attributes;
     pthread_t thread;
     if (pthread_attr_init(&attributes) != 0 ||
         pthread_attr_setstacksize(&attributes, STACK_SIZE) != 0 ||
-        pthread_create(&thread, &attributes, carry_out, &session) != 0) {
+        pthread_create(&thread, &attributes, carry_out, &invocation) != 0) {
         fputs("etlc: out of memory\n", stderr);
         return EXIT_FAILURE;
     }
     pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
-    compilation_free(&session.compilation);
-    return session.status;
+    compilation_free(&invocation.compilation);
+    return invocation.status;
 }
