@@ -31,7 +31,7 @@ bool etl_is_compressed(const char *path)
            etl_has_suffix(path, ".zip");
 }
 
-static bool is_folder(const char *path)
+bool etl_is_folder(const char *path)
 {
     struct stat status;
     return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
@@ -45,7 +45,7 @@ static bool add_file(Finder *finder, const char *path)
 static bool add_if_wanted(Finder *finder, const char *path)
 {
     EtlText name = {basename(path), strlen(basename(path))};
-    bool is_wanted = !is_folder(path);
+    bool is_wanted = !etl_is_folder(path);
     if (is_wanted && !finder->match->is_null &&
         (etl_valid_length(name) < name.length ||
          etl_keep_copy(&finder->context, name.data, name.length, &name) != ETL_OK ||
@@ -102,7 +102,7 @@ static bool add_path(Finder *finder, const char *path)
 {
     struct stat status;
     bool is_glob = strpbrk(path, "*?[{") && lstat(path, &status) != 0;
-    if (strcmp(path, "-") == 0 || (!is_glob && !is_folder(path)))
+    if (strcmp(path, "-") == 0 || (!is_glob && !etl_is_folder(path)))
         return add_file(finder, path);
     if (!is_glob && finder->match->is_null)
         return etl_error(

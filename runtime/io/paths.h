@@ -15,4 +15,7 @@ bool etl_has_suffix(const char *path, const char *suffix);
 
 bool etl_is_compressed(const char *path);
 
+/* False too for a path that is missing or out of reach: opening it reports why. */
+bool etl_is_folder(const char *path);
+
 #endif

@@ -2,6 +2,7 @@
 #include "runtime/abi/loader.h"
 #include "runtime/exec/connector.h"
 #include "runtime/exec/run.h"
+#include "runtime/io/paths.h"
 #include "runtime/io/reader.h"
 #include "runtime/loader/data_files.h"
 #include "runtime/loader/dialect.h"
@@ -11,7 +12,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
-#include <sys/stat.h>
 
 enum { USUAL_ERROR_LIMIT = 1000 };
 
@@ -23,12 +23,6 @@ typedef struct {
     int status;
 } Load;
 
-static bool is_folder(const char *path)
-{
-    struct stat status;
-    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
-}
-
 /* The control files were compiled in, so one that has changed since would be ignored in silence. */
 static bool check_control(const Load *load, const EtlTable *table, EtlError *error)
 {
@@ -37,7 +31,7 @@ static bool check_control(const Load *load, const EtlTable *table, EtlError *err
     if (!given)
         return true;
     char path[PATH_MAX];
-    snprintf(path, sizeof path, is_folder(given) ? "%s/%s.ctrl" : "%s", given, table->name);
+    snprintf(path, sizeof path, etl_is_folder(given) ? "%s/%s.ctrl" : "%s", given, table->name);
     EtlReader *reader = etl_open_file(path, error);
     if (!reader)
         return false;
@@ -188,7 +182,7 @@ int etl_loader_main(int argument_count, char **arguments, const EtlLoader *loade
             &outer.error,
             "expected -f PATH and one of --csv, --cut, --pos and --sql; --help lists the options");
     } else if (etl_check_processor(loader->cpu_features, &outer.error)) {
-        load.reads_folder = is_folder(load.flags.values[ETL_FLAG_PATH]);
+        load.reads_folder = etl_is_folder(load.flags.values[ETL_FLAG_PATH]);
         load_tables(&load, &outer.error);
     }
     return outer.error.is_set ? etl_run_conclude(&outer) : load.status;
