@@ -27,11 +27,12 @@ AC_DEFUN([ETLC_LIBRARY], [
     [AC_MSG_RESULT([no])
      ETLC_MISSING([$1], [$2])])])
 
-# ETLC_LOADED(name, Debian package, macro) is one that programs open only when a file needs it.
+# ETLC_LOADED(name, Debian package, macro) is one that programs open only when a file or a connection needs it.
 AC_DEFUN([ETLC_LOADED], [
   ETLC_LIBRARY([$1], [$2])
-  soname=$(readelf -d "$("$PKG_CONFIG" --variable=libdir $1 2>/dev/null)/$1.so" 2>/dev/null | sed -n 's/.*soname: .\(.*\).$/\1/p')
-  AC_DEFINE_UNQUOTED([$3], ["${soname:-$1.so}"])])
+  stem=lib[]m4_bpatsubst([$1], [^lib])
+  soname=$(readelf -d "$("$CLANG" -B "$("$PKG_CONFIG" --variable=libdir $1)" -print-file-name=$stem.so 2>/dev/null)" 2>/dev/null | sed -n 's/.*soname: .\(.*\).$/\1/p')
+  AC_DEFINE_UNQUOTED([$3], ["${soname:-$stem.so}"])])
 
 ETLC_PROGRAM([BISON], [bison], [bison])
 ETLC_PROGRAM([FLEX], [flex], [flex])
@@ -52,6 +53,9 @@ ETLC_LIBRARY([libcrypto], [libssl-dev])
 ETLC_LOADED([libzip], [libzip-dev], [ETL_LIBZIP])
 ETLC_LOADED([libisal], [libisal-dev], [ETL_LIBISAL])
 ETLC_LOADED([libzstd], [libzstd-dev], [ETL_LIBZSTD])
+ETLC_LOADED([libpq], [libpq-dev], [ETL_LIBPQ])
+ETLC_LOADED([sqlite3], [libsqlite3-dev], [ETL_LIBSQLITE])
+ETLC_LOADED([odbc], [unixodbc-dev], [ETL_LIBODBC])
 ETLC_LIBRARY([icu-i18n], [libicu-dev])
 ETLC_LIBRARY([zlib], [zlib1g-dev])
 ETLC_LIBRARY([expat], [libexpat1-dev])

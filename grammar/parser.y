@@ -50,50 +50,61 @@ static void grammar_error(const Span *span, void *scanner, Parser *parser, const
 %token AT_MOST "<=" AT_LEAST ">=" UNEQUAL "<>"
 %token AS "as" CASE "case" CAST "cast" DISTINCT "distinct" FALSE "false" FROM "from" NOT "not"
 %token NULL "null" ON "on" TRUE "true" USING "using" VALUES "values" WHEN "when"
-%token AND "and" APPLY "apply" BETWEEN "between" BUILTIN "builtin" CHECK "check" CTRL "ctrl"
-%token CURRENCY "currency" DECIMAL "decimal" DEFAULT "default" DIV "div" DOWN "down" DROP "drop"
-%token ECHO "echo" ELSE "else" END "end" ERROR_WORD "error" FILL "fill" FORMAT "format"
-%token FUNCTION "function" GROUPING "grouping" IF "if" ILIKE "ilike" IMPLIED "implied"
-%token IMPORT "import" IN "in" INTERVAL "interval" INTO "into" IS "is" KEEP "keep" LANG "lang"
-%token LIKE "like" LIMIT "limit" MAP "map" MOD "mod" OFFSET "offset" OR "or" PARAM "param"
-%token PARSE "parse" PERCENT "percent" POSITION "position" RENAME "rename" REPEAT "repeat"
-%token SCHEMA "schema" SECRET "secret" SELECT "select" SERVER "server" SET "set" SKIP "skip"
-%token STREAM "stream" THEN "then" TRIM "trim" WHERE "where"
+%token AND "and" ANTI "anti" APPLY "apply" BETWEEN "between" BUILTIN "builtin" CALL "call"
+%token CHECK "check" CLEAR "clear" CONNECTION "connection" CROSS "cross" CTRL "ctrl"
+%token CURRENCY "currency" DECIMAL "decimal" DEFAULT "default" DELETE "delete" DIV "div" DOWN "down"
+%token DROP "drop" ECHO "echo" ELSE "else" END "end" ERROR_WORD "error" FILL "fill" FORMAT "format"
+%token FULL "full" FUNCTION "function" GROUPING "grouping" IF "if" ILIKE "ilike" IMPLIED "implied"
+%token IMPORT "import" IN "in" INSERT "insert" INTERVAL "interval" INTO "into" IS "is" JOIN "join"
+%token KEEP "keep" KEY "key" LANG "lang" LEFT "left" LIKE "like" LIMIT "limit" MAP "map"
+%token MATCH "match" MISSING "missing" MOD "mod" NULLS "nulls" OFFSET "offset" ONLY "only" OR "or"
+%token PARAM "param" PARSE "parse" PERCENT "percent" POSITION "position" RENAME "rename"
+%token REPEAT "repeat" RETURNING "returning" RIGHT "right" SCHEMA "schema" SECRET "secret"
+%token SELECT "select" SEMI "semi" SERVER "server" SET "set" SKIP "skip" SQL "sql" STREAM "stream"
+%token THEN "then" TRANSACTION "transaction" TRIM "trim" UPDATE "update" UPSERT "upsert"
+%token WHERE "where"
 
-%type <Name> name
-%type <NameList> names traits aliases
+%type <Name> name side
+%type <NameList> names traits aliases bracketed_names fills clears
 %type <Expr *> expr conjunction negation test comparison membership sum product signed postfix
-%type <Expr *> primary literal constant number text optional_expr otherwise format row
+%type <Expr *> primary literal constant number text optional_expr when optional_where otherwise format row
 %type <Expr *> control_expr
 %type <ExprList> exprs bracketed_exprs whens rows
 %type <const char *> comparator likeness adder multiplier
-%type <bool> negated repeats percent
+%type <bool> negated repeats percent nulls_match
 %type <TypeName *> type
 %type <Attribute> attribute position map
 %type <AttributeList> attributes control_position
-%type <Column> column sink_column parameter control_column
+%type <Column> column sink_column parameter returned control_column
 %type <ColumnList> columns sink_columns parameters parameter_list stream_parameters
+%type <ColumnList> returning returned_list returned_columns
 %type <Binding> argument assignment selection renaming
-%type <BindingList> arguments assignments selections renamings
-%type <Endpoint *> call shaped_call source sink
-%type <Stage> stage handling
+%type <BindingList> arguments assignments selections renamings argument_list optional_assignments sql_arguments
+%type <Endpoint *> call shaped_call source unnamed_source sink shaped_sink
+%type <Stage> stage handling upsert_start join_start
+%type <Change *> matching upsert_clauses insert_only
+%type <JoinKind> join_kind
 %type <Flow *> flow
-%type <Statement> statement
+%type <Statement> statement compound
+%type <Block> statements block
 
 %%
 
 start
-    : START_PROGRAM statements
-    | START_PROGRAM statements error YYEOF
+    : START_PROGRAM statements { parser->module->statements = $statements; }
+    | START_PROGRAM statements error YYEOF { parser->module->statements = $statements; }
     | START_CONTROL control_file
     | START_EXPRESSION expr { parser->module->expression = $expr; }
     ;
 
 statements
-    : %empty
-    | statements statement ';' { $statement.span = @statement; PUSH(parser->module->statements, $statement); }
+    : %empty { EMPTY($$); }
+    | statements statement ';' { $$ = $1; $statement.span = @statement; PUSH($$, $statement); }
+    | statements compound semicolon { $$ = $1; $compound.span = @compound; PUSH($$, $compound); }
     | statements error ';'
     ;
+block: '{' statements '}' { $$ = $statements; };
+compound: "transaction" block { $$ = (Statement){.kind = STATEMENT_TRANSACTION, .body = $block}; };
 
 statement
     : "import" text { $$ = (Statement){.kind = STATEMENT_IMPORT, .value = $text}; }
@@ -110,12 +121,24 @@ statement
                          .repeats_last = $repeats, .type = $type, .traits = $traits, .value = $text}; }
     | "stream" name stream_parameters '=' flow
       { $$ = (Statement){.kind = STATEMENT_STREAM, .name = $name, .columns = $stream_parameters, .flow = $flow}; }
+    | "connection" name '=' call { $$ = (Statement){.kind = STATEMENT_CONNECTION, .name = $name, .endpoint = $call}; }
+    | "connection" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | "param" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | "schema" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | "function" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | "stream" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | flow { $$ = (Statement){.kind = STATEMENT_FLOW, .flow = $flow}; }
     | "echo" expr { $$ = (Statement){.kind = STATEMENT_ECHO, .value = $expr}; }
+    | "sql" sql_arguments
+      { $$ = (Statement){.kind = STATEMENT_SQL,
+                         .endpoint = NEW(Endpoint, .name = token_name(parser, @1), .span = @$, .arguments = $sql_arguments)}; }
+    ;
+sql_arguments
+    : name expr
+      { EMPTY($$);
+        PUSH($$, (Binding){.value = EXPR(.kind = EXPR_NAME, .span = @name, .name = $name), .span = @name});
+        PUSH($$, (Binding){.value = $expr, .span = @expr}); }
+    | sql_arguments ',' expr { $$ = $1; PUSH($$, (Binding){.value = $expr, .span = @expr}); }
     ;
 
 /* What is skipped after an error. The second form never occurs: it makes the parser look ahead before
@@ -164,8 +187,8 @@ attribute
     | position
     | map
     | "trim" { $$ = (Attribute){.kind = ATTRIBUTE_TRIM}; }
-    | "trim" NAME
-      { $$ = (Attribute){.kind = ATTRIBUTE_TRIM, .value = EXPR(.kind = EXPR_NAME, .span = @NAME, .name = $NAME)}; }
+    | "trim" side
+      { $$ = (Attribute){.kind = ATTRIBUTE_TRIM, .value = EXPR(.kind = EXPR_NAME, .span = @side, .name = $side)}; }
     | "null" "if" text { $$ = (Attribute){.kind = ATTRIBUTE_NULL_IF, .value = $text}; }
     | "default" constant { $$ = (Attribute){.kind = ATTRIBUTE_DEFAULT, .value = $constant}; }
     | "repeat" { $$ = (Attribute){.kind = ATTRIBUTE_REPEAT}; }
@@ -180,6 +203,7 @@ position
     | "position" '(' number[first] range_mark number[last] ')'
       { $$ = (Attribute){ATTRIBUTE_POSITION, @$, $first, $last}; }
     ;
+side: NAME | "left" { $$ = token_name(parser, @$); } | "right" { $$ = token_name(parser, @$); };
 range_mark: ':' | ',';
 map: "map" '(' number ')' { $$ = (Attribute){ATTRIBUTE_MAP, @$, $number, NULL}; };
 
@@ -191,10 +215,10 @@ flow
     | flow "|>" stage { $$ = $1; $stage.span = @stage; PUSH($$->stages, $stage); }
     ;
 
+unnamed_source: name { $$ = NEW(Endpoint, .name = $name, .span = @$); } | shaped_call;
 source
-    : name { $$ = NEW(Endpoint, .name = $name, .span = @$); }
-    | shaped_call
-    | call "as" aliases { $$ = $call; $$->aliases = $aliases; }
+    : unnamed_source
+    | unnamed_source "as" aliases { $$ = $1; $$->aliases = $aliases; }
     | "values" rows "as" aliases
       { $$ = NEW(Endpoint, .name = token_name(parser, @1), .span = @$, .rows = $rows, .aliases = $aliases); }
     ;
@@ -203,15 +227,13 @@ shaped_call
     | call name { $$ = $call; $$->schema = $name; }
     | call '(' columns comma ')' { $$ = $call; $$->columns = $columns; }
     ;
-sink
-    : call
-    | call name { $$ = $call; $$->schema = $name; }
+sink: call | shaped_sink;
+shaped_sink
+    : call name { $$ = $call; $$->schema = $name; }
     | call '(' sink_columns comma ')' { $$ = $call; $$->columns = $sink_columns; }
     ;
-call
-    : name '(' ')' { $$ = NEW(Endpoint, .name = $name, .span = @$); }
-    | name '(' arguments comma ')' { $$ = NEW(Endpoint, .name = $name, .span = @$, .arguments = $arguments); }
-    ;
+call: name '(' argument_list ')' { $$ = NEW(Endpoint, .name = $name, .span = @$, .arguments = $argument_list); };
+argument_list: %empty { EMPTY($$); } | arguments comma;
 arguments
     : argument { EMPTY($$); PUSH($$, $argument); }
     | arguments ',' argument { $$ = $1; PUSH($$, $argument); }
@@ -221,7 +243,8 @@ argument
     | name ':' expr { $$ = (Binding){$name, $expr, @$}; }
     | "null" ':' expr { $$ = (Binding){token_name(parser, @1), $expr, @$}; }
     ;
-aliases: name { EMPTY($$); PUSH($$, $name); } | '(' names comma ')' { $$ = $names; };
+aliases: name { EMPTY($$); PUSH($$, $name); } | bracketed_names;
+bracketed_names: '(' names comma ')' { $$ = $names; };
 names: name { EMPTY($$); PUSH($$, $name); } | names ',' name { $$ = $1; PUSH($$, $name); };
 rows: row { EMPTY($$); PUSH($$, $row); } | rows ',' row { $$ = $1; PUSH($$, $row); };
 row: '(' exprs comma ')' { $$ = EXPR(.kind = EXPR_LIST, .span = @$, .operands = $exprs); };
@@ -231,7 +254,7 @@ stage
     | "select" selections { $$ = (Stage){.kind = STAGE_SELECT, .bindings = $selections}; }
     | "drop" names { $$ = (Stage){.kind = STAGE_DROP, .names = $names}; }
     | "rename" renamings { $$ = (Stage){.kind = STAGE_RENAME, .bindings = $renamings}; }
-    | "fill" "down" '(' names comma ')' { $$ = (Stage){.kind = STAGE_FILL, .names = $names}; }
+    | "fill" "down" bracketed_names { $$ = (Stage){.kind = STAGE_FILL, .names = $bracketed_names}; }
     | "where" expr { $$ = (Stage){.kind = STAGE_WHERE, .value = $expr}; }
     | "limit" expr { $$ = (Stage){.kind = STAGE_LIMIT, .value = $expr}; }
     | "limit" expr[count] "offset" expr[skipped]
@@ -240,10 +263,71 @@ stage
     | "apply" "ctrl" text { $$ = (Stage){.kind = STAGE_APPLY, .value = $text}; }
     | "parse" expr "as" shaped_call { $$ = (Stage){.kind = STAGE_PARSE, .value = $expr, .endpoint = $shaped_call}; }
     | "into" sink { $$ = (Stage){.kind = STAGE_INTO, .endpoint = $sink}; }
+    | "into" call returned_list { $$ = (Stage){.kind = STAGE_INTO, .endpoint = $call, .returning = $returned_list}; }
+    | "into" shaped_sink returned_list { $$ = (Stage){.kind = STAGE_INTO, .endpoint = $2, .returning = $returned_list}; }
+    | upsert_start upsert_clauses returning
+      { $$ = $1; $$.returning = $returning; $2->alias = $1.change->alias; $2->keys = $1.change->keys;
+        $2->nulls_match = $1.change->nulls_match; $2->where = $1.change->where; $$.change = $2; }
+    | "update" call "as" name "set" assignments "where" expr
+      { $$ = (Stage){.kind = STAGE_UPDATE, .endpoint = $call,
+                     .change = NEW(Change, .alias = $name, .assignments = $assignments, .where = $expr)}; }
+    | "delete" call "as" name "where" expr
+      { $$ = (Stage){.kind = STAGE_DELETE, .endpoint = $call, .change = NEW(Change, .alias = $name, .where = $expr)}; }
+    | "call" call returning { $$ = (Stage){.kind = STAGE_CALL, .endpoint = $call, .returning = $returning}; }
+    | join_start
+    | join_start "on" expr { $$ = $1; $$.value = $expr; }
+    | join_start "using" bracketed_names { $$ = $1; $$.names = $bracketed_names; }
     | "on" "error" handling { $$ = $handling; }
     | "on" "error" "limit" expr percent handling { $$ = $handling; $$.value = $expr; $$.is_percent = $percent; }
     | junk { $$ = (Stage){.kind = STAGE_INVALID}; }
     ;
+join_start: join_kind "join" source { $$ = (Stage){.kind = STAGE_JOIN, .join = $join_kind, .endpoint = $source}; };
+join_kind
+    : %empty { $$ = JOIN_INNER; } | "left" { $$ = JOIN_LEFT; } | "right" { $$ = JOIN_RIGHT; }
+    | "full" { $$ = JOIN_FULL; } | "cross" { $$ = JOIN_CROSS; } | "semi" { $$ = JOIN_SEMI; }
+    | "anti" { $$ = JOIN_ANTI; }
+    ;
+
+/* A schema may be named `key` or `returning`, so what follows a bare call is spelled out. */
+upsert_start
+    : "upsert" call matching { $$ = (Stage){.kind = STAGE_UPSERT, .endpoint = $call, .change = $matching}; }
+    | "upsert" shaped_sink matching { $$ = (Stage){.kind = STAGE_UPSERT, .endpoint = $2, .change = $matching}; }
+    ;
+matching
+    : "key" bracketed_names nulls_match { $$ = NEW(Change, .keys = $bracketed_names, .nulls_match = $nulls_match); }
+    | "as" name "key" bracketed_names nulls_match
+      { $$ = NEW(Change, .alias = $name, .keys = $bracketed_names, .nulls_match = $nulls_match); }
+    | "as" name "where" expr { $$ = NEW(Change, .alias = $name, .where = $expr); }
+    ;
+nulls_match: %empty { $$ = false; } | "nulls" "match" { $$ = true; };
+upsert_clauses
+    : fills clears insert_only when optional_assignments
+      { $$ = $insert_only; $$->fills = $fills; $$->clears = $clears; $$->when = $when; $$->assignments = $5; }
+    | upsert_clauses "delete" "missing" optional_where { $$ = $1; $$->deletes_missing = true; $$->missing = $4; }
+    ;
+fills: %empty { EMPTY($$); } | "fill" bracketed_names { $$ = $2; };
+clears: %empty { EMPTY($$); } | "clear" bracketed_names { $$ = $2; };
+insert_only
+    : %empty { $$ = NEW(Change, .has_insert_only = false); }
+    | "insert" "only" { $$ = NEW(Change, .has_insert_only = true); }
+    | "insert" "only" bracketed_names { $$ = NEW(Change, .has_insert_only = true, .insert_only = $bracketed_names); }
+    ;
+when: %empty { $$ = NULL; } | "when" expr { $$ = $expr; };
+optional_where: %empty { $$ = NULL; } | "where" expr { $$ = $expr; };
+optional_assignments: %empty { EMPTY($$); } | "set" assignments { $$ = $assignments; };
+returning: %empty { EMPTY($$); } | returned_list;
+returned_list: "returning" '(' returned_columns comma ')' { $$ = $returned_columns; };
+returned_columns
+    : returned { EMPTY($$); PUSH($$, $returned); }
+    | returned_columns ',' returned { $$ = $1; PUSH($$, $returned); }
+    ;
+returned
+    : column
+    | name { $$ = (Column){.name = $name}; }
+    | name "as" name[alias] { $$ = (Column){.name = $1, .alias = $alias}; }
+    | column "as" name { $$ = $column; $$.alias = $name; }
+    ;
+
 percent: %empty { $$ = false; } | "percent" { $$ = true; };
 handling
     : "into" sink { $$ = (Stage){.kind = STAGE_ON_ERROR, .endpoint = $sink}; }
@@ -321,7 +405,8 @@ postfix
 primary
     : literal
     | name { $$ = EXPR(.kind = EXPR_NAME, .span = @$, .name = $name); }
-    | name '(' bracketed_exprs ')' { $$ = EXPR(.kind = EXPR_CALL, .span = @$, .name = $name, .operands = $bracketed_exprs); }
+    | name[table] '.' name[field] { $$ = EXPR(.kind = EXPR_NAME, .span = @$, .qualifier = $table, .name = $field); }
+    | call { $$ = expr_call(parser, $call); }
     | '(' expr ')' { $$ = expr_wrap(parser, EXPR_GROUP, @$, $expr); }
     | '[' bracketed_exprs ']' { $$ = EXPR(.kind = EXPR_LIST, .span = @$, .operands = $bracketed_exprs); }
     | "interval" number name { $$ = expr_wrap(parser, EXPR_INTERVAL, @$, $number); $$->name = $name; }
@@ -383,12 +468,14 @@ control_expr
 
 name: NAME | keyword { $$ = token_name(parser, @$); };
 keyword
-    : "and" | "apply" | "between" | "builtin" | "check" | "ctrl" | "currency" | "decimal"
-    | "default" | "div" | "down" | "drop" | "echo" | "else" | "end" | "error" | "fill" | "format"
-    | "function" | "grouping" | "if" | "ilike" | "implied" | "import" | "in" | "interval"
-    | "into" | "is" | "keep" | "lang" | "like" | "limit" | "map" | "mod" | "offset" | "or"
-    | "param" | "parse" | "percent" | "position" | "rename" | "repeat" | "schema" | "secret"
-    | "select" | "server" | "set" | "skip" | "stream" | "then" | "trim" | "where"
+    : "and" | "anti" | "apply" | "between" | "builtin" | "call" | "check" | "clear" | "connection"
+    | "cross" | "ctrl" | "currency" | "decimal" | "default" | "delete" | "div" | "down" | "drop"
+    | "echo" | "else" | "end" | "error" | "fill" | "format" | "full" | "function" | "grouping"
+    | "if" | "ilike" | "implied" | "import" | "in" | "insert" | "interval" | "into" | "is" | "join"
+    | "keep" | "key" | "lang" | "left" | "like" | "limit" | "map" | "match" | "missing" | "mod"
+    | "nulls" | "offset" | "only" | "or" | "param" | "parse" | "percent" | "position" | "rename"
+    | "repeat" | "returning" | "right" | "schema" | "secret" | "select" | "semi" | "server" | "set"
+    | "skip" | "sql" | "stream" | "then" | "transaction" | "trim" | "update" | "upsert" | "where"
     ;
 
 %%

@@ -30,6 +30,7 @@ EtlStatus etl_decimal_fit(EtlContext *context, const EtlDecimal *value, int64_t 
 /* digits * 10^exponent, with no places lost. False if that needs more than 38 digits. */
 bool etl_decimal_compose(EtlUnits digits, int64_t exponent, EtlDecimal *result);
 
+bool etl_decimal_equal(const EtlDecimal *left, const EtlDecimal *right);
 double etl_decimal_float(const EtlDecimal *value);
 
 /* The float's shortest spelling, rounded to `places` if it has more. */

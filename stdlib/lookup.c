@@ -21,21 +21,10 @@ static uint32_t bits_for(size_t count)
     return 66 - (uint32_t)__builtin_clzll(count | 1);
 }
 
-ETL_LOCAL uint64_t hash_of(EtlText key)
-{
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t hash = key.length;
-    size_t at = 0;
-    for (; key.length - at >= sizeof hash; at += sizeof hash)
-        hash = __builtin_rotateleft64((hash ^ etl_load_word(key.data + at)) * odd, 29);
-    uint64_t last = etl_load_word(key.data + at) & ((UINT64_C(1) << 8 * (key.length - at)) - 1);
-    return (hash ^ last) * odd;
-}
-
 /* The entry that holds `key`, or the free one where it belongs. */
 ETL_LOCAL size_t find_entry(const Table *table, EtlText key)
 {
-    size_t index = hash_of(key) >> (64 - table->bits);
+    size_t index = etl_hash_text(key) >> (64 - table->bits);
     for (;; index = (index + 1) & (((size_t)1 << table->bits) - 1)) {
         Entry entry = table->entries[index];
         if (!entry.offset ||

@@ -4,6 +4,18 @@
 
 #include "stdlib/context.h"
 
+/* Its high bits are the well mixed ones. */
+ETL_LOCAL uint64_t etl_hash_text(EtlText key)
+{
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t hash = key.length;
+    size_t at = 0;
+    for (; key.length - at >= sizeof hash; at += sizeof hash)
+        hash = __builtin_rotateleft64((hash ^ etl_load_word(key.data + at)) * odd, 29);
+    uint64_t last = etl_load_word(key.data + at) & ((UINT64_C(1) << 8 * (key.length - at)) - 1);
+    return (hash ^ last) * odd;
+}
+
 /* The bytes that etl_lookup_build() needs for these keys. */
 size_t etl_lookup_size(const EtlText *keys, size_t count);
 

@@ -19,6 +19,10 @@ EtlStatus etl_read_float(EtlContext *context, const EtlText *text, const EtlText
                          double *result);
 EtlStatus etl_read_bool(EtlContext *context, const EtlText *text, bool is_field, bool *result);
 EtlStatus etl_read_date(EtlContext *context, const EtlText *text, bool is_field, int64_t *result);
+EtlStatus etl_read_time(EtlContext *context, const EtlText *text, bool is_field, int64_t *result);
+EtlStatus etl_read_timestamptz(EtlContext *context, const EtlText *text, bool is_field,
+                               int64_t *result);
+EtlStatus etl_read_bytes(EtlContext *context, const EtlText *text, EtlText *result);
 EtlStatus etl_read_timestamp(EtlContext *context, const EtlText *text, bool is_field,
                              int64_t *result);
 
@@ -26,6 +30,8 @@ EtlStatus etl_spell_int(EtlContext *context, const EtlText *text, const EtlText 
                         EtlText *result);
 EtlStatus etl_spell_decimal(EtlContext *context, const EtlText *text, const EtlText *style,
                             int64_t precision, int64_t scale, EtlText *result);
+
+bool etl_is_number(const EtlText *text);
 
 /* Fails with "cannot read 'text' as type". */
 ETL_FAILS EtlStatus etl_fail_reading(EtlContext *context, EtlText text, EtlKind kind);

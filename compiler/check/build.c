@@ -149,6 +149,8 @@ IrExpr *assign_variable(Checker *checker, int32_t variable, const char *field, I
 
 IrNode *add_node(Checker *checker, IrNode node)
 {
+    if (node.expr && checker->flow->draws.count > 0)
+        add_draws(checker, node.expr);
     IrNode *added = arena_copy(checker->arena, &node, sizeof node);
     if (added->column)
         added->column->definition = added;

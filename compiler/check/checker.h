@@ -15,7 +15,19 @@ typedef struct {
 } Meaning;
 typedef LIST(Meaning) Scope;
 
-/* A function, a schema or a stream. */
+/* A column by its source's name as well. */
+typedef struct {
+    Name qualifier;
+    Meaning meaning;
+} Qualified;
+
+/* A `nextval` whose step has not been added yet, since it depends on the expression around it. */
+typedef struct {
+    IrStep *step;
+    Span span;
+} Draw;
+
+/* A function, a schema, a stream or a connection. */
 typedef struct {
     const Statement *statement;
     LIST(Type) parameters;
@@ -37,10 +49,16 @@ typedef struct {
     IrFlow *flow;
     IrChain *chain;
     Scope row;
+    LIST(Qualified) qualified;
     bool is_row_unknown;  /* after an error, so a name that it lacks is no news */
     size_t stage_start;   /* the first node of the current stage */
     IrColumn *row_number; /* of the current stage, once it is asked for */
     IrExprList values;    /* the IR_CHOOSE of each column of a `values` source */
+    LIST(Draw) draws;
+    IrColumn *blank; /* while a join's columns are read, the flag of a row that has none */
+    const Expr
+        *destination; /* the connection of the flow's first table, or NULL; in a loader, invalid */
+    bool has_effects; /* so far; a `limit` must then read on */
 } FlowState;
 
 typedef struct {
@@ -58,6 +76,8 @@ typedef struct {
     bool hides_row;     /* in a function's body */
     bool in_control;
     bool in_library;
+    int transaction_depth;
+
     Span call; /* the program's own call that led into the library */
     int depth; /* of inlining */
 } Checker;
@@ -134,6 +154,7 @@ typedef struct {
     int32_t field;        /* the source column, or ETL_NONE in a cast */
     IrExpr *is_lenient;
     IrExpr *locale;
+    bool has_point; /* a database wrote it, so 1.000 is one */
 } Style;
 
 bool style_is_default(Style style);
@@ -184,6 +205,7 @@ void apply_control_to_row(Checker *checker, const Module *control, Span span);
 typedef struct {
     IrExpr *values[ETL_OPTION_COUNT]; /* constants or variables; NULL where one was not given */
     IrExpr *row_path;                 /* of a sink whose path depends on the row */
+    bool are_from_database;
 } Options;
 
 /* False after an error. */
@@ -192,11 +214,17 @@ bool find_connector(Checker *checker, Name name, bool is_sink, EtlConnector *con
 Options check_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint);
 /* The same, for one that takes nothing by position. */
 Options check_named_options(Checker *checker, const Endpoint *syntax, IrEndpoint *endpoint);
+/* The option of that name as it was written, or NULL. */
+const Binding *find_named(const Endpoint *syntax, const char *name);
+bool is_one(const Expr *expr);
 void check_path(Checker *checker, IrEndpoint *endpoint, Options *options, const Expr *expr);
 void set_option(Checker *checker, const IrEndpoint *endpoint, Options *options, EtlOption option,
                 IrExpr *value);
 /* The endpoint's own columns or its schema's; false after an error. Empty if it has neither. */
 bool find_shape(Checker *checker, const Endpoint *syntax, ColumnList *columns);
+
+/* The options as they would be in a run with no arguments. */
+const EtlValue *options_now(Checker *checker, const IrEndpoint *endpoint);
 
 /* columns.c */
 
@@ -210,6 +238,8 @@ void read_columns(Checker *checker, ColumnList columns, IrExprList fields, const
 IrExpr *with_default(Checker *checker, const Column *column, IrExpr *value);
 void require_not_null(Checker *checker, const Column *column, IrExpr *value);
 Style column_style(Checker *checker, const Column *column, int32_t field);
+/* Replaces the column of that name, or else adds it. */
+void put_in_row(Checker *checker, Name name, IrColumn *column);
 /* Adds to a row, unless the name is taken or the row is full. */
 void add_to_row(Checker *checker, Scope *row, Name name, IrColumn *column);
 
@@ -219,6 +249,7 @@ void add_to_row(Checker *checker, Scope *row, Name name, IrColumn *column);
 typedef struct {
     const char *name;
     IrExpr *value;
+    bool is_required;
 } Cell;
 typedef LIST(Cell) CellList;
 
@@ -231,13 +262,62 @@ typedef struct {
 /* Adds the nodes that write the cells to the flow's sink of that number. */
 void spell_row(Checker *checker, const Sink *sink, int32_t number, CellList cells);
 
+/* connections.c */
+
+/* A source or a step: its connection, then its table, SQL or routine, then any arguments. */
+typedef struct {
+    IrEndpoint endpoint;
+    Options options;
+    ExprList rest;      /* the arguments */
+    IrColumn *row_name; /* a table's, if it depends on the row */
+} Access;
+
+void check_connection(Checker *checker, const Statement *statement);
+/* `subject` is the option that its second argument sets. */
+Access check_access(Checker *checker, const Endpoint *syntax, EtlConnector connector,
+                    EtlOption subject);
+/* One whose connection a loader's command line gives. */
+Access loader_access(Checker *checker, EtlConnector connector, Span span);
+/* Sets the options ARGUMENTS and KINDS; the former only if the values are the same for all rows. */
+void pass_variables(Checker *checker, Access *access, IrExprList values, Span span);
+/* The declared columns, or else those that the database has now. False after an error. */
+bool find_database_shape(Checker *checker, const Endpoint *syntax, Access *access,
+                         ColumnList *columns);
+/* The call that runs it. */
+IrExpr *check_sql(Checker *checker, const Endpoint *syntax);
+
+/* steps.c, changes.c, joins.c and draws.c */
+
+IrStep *new_step(Checker *checker, const Access *access);
+/* Returns its number. */
+int32_t add_argument(Checker *checker, IrStep *step, const char *name, IrExpr *value);
+/* Adds those columns of the row, or all of them, as arguments. */
+void add_written(Checker *checker, IrStep *step, ColumnList columns);
+/* Adds the step, then reads its results, and gives those. */
+Scope add_step(Checker *checker, IrStep *step, Span span, ColumnList results);
+/* The start of a stage that writes a table, with the columns that it writes unless it only seeks.
+ */
+IrStep *open_table_step(Checker *checker, const Endpoint *syntax, EtlConnector connector,
+                        Access *access);
+void close_table_step(Checker *checker, IrStep *step, Span span, ColumnList returning);
+void check_call_stage(Checker *checker, const Stage *stage);
+void check_change(Checker *checker, const Stage *stage);
+void check_join(Checker *checker, const Stage *stage);
+/* Makes the columns known as `alias.name` too. */
+void qualify(Checker *checker, const Endpoint *syntax, Scope columns);
+IrExpr *check_draw(Checker *checker, Span span, const Expr *connection, const Expr *sequence);
+/* Adds the steps of the draws that an expression needs. */
+void add_draws(Checker *checker, IrExpr *expr);
+
 /* sources.c, sinks.c, parse.c, handlers.c and stages.c */
 
 /* Starts the flow. `control` is the file that the first stage applies, if it does. True if the
  * source has applied it. */
 bool check_source(Checker *checker, const Endpoint *syntax, const Module *control);
-/* Writes the row; returns the sink's number. */
-int32_t check_sink(Checker *checker, const Endpoint *syntax);
+/* Writes the row; returns the sink's number, or ETL_NONE for a table. */
+int32_t check_sink(Checker *checker, const Endpoint *syntax, ColumnList returning);
+/* What a sink with those columns, or with none, writes. */
+CellList pick_cells(Checker *checker, ColumnList columns, IrEndpoint *sink);
 void add_default_sink(Checker *checker, Span span);
 /* A loader's source, with its control file applied. */
 void add_loader_source(Checker *checker, const Module *control);
@@ -245,7 +325,12 @@ void add_loader_source(Checker *checker, const Module *control);
 int32_t add_bad_row_sink(Checker *checker, Span span);
 /* A stage with neither a sink nor `keeps` skips rows, unless the flow is a loader's. */
 void check_handler(Checker *checker, const Stage *stage);
+/* A handler of its own for one step, which writes to that sink or else to one of a loader. */
+IrHandler *add_step_handler(Checker *checker, EtlHandling handling, const Endpoint *sink,
+                            Span span);
 void check_parse(Checker *checker, const Stage *stage);
+/* loader.c: the two jobs of a control file, as in EtlTable. */
+void check_table(Checker *checker, const Source *source);
 IrFlow *check_flow(Checker *checker, const Flow *flow);
 void check_unused_stream(Checker *checker, Declaration *stream);
 

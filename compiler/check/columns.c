@@ -113,8 +113,11 @@ void require_not_null(Checker *checker, const Column *column, IrExpr *value)
     if (!attribute)
         return;
     Span span = attribute->span;
-    add_check(checker, column->name.text,
-              CALL("not", span, make(checker, IR_IS_NULL, TYPE(BOOL), span, OPERANDS(value))),
+    IrExpr *test = CALL("not", span, make(checker, IR_IS_NULL, TYPE(BOOL), span, OPERANDS(value)));
+    if (checker->flow->blank)
+        test = make(checker, IR_OR, TYPE(BOOL), span,
+                    OPERANDS(make_column(checker, span, checker->flow->blank), test));
+    add_check(checker, column->name.text, test,
               make_text(checker, span, "the value is NULL, but the column is not null"));
 }
 
@@ -130,6 +133,15 @@ void add_to_row(Checker *checker, Scope *row, Name name, IrColumn *column)
     } else {
         LIST_PUSH(checker->arena, *row, (Meaning){name, make_column(checker, name.span, column)});
     }
+}
+
+void put_in_row(Checker *checker, Name name, IrColumn *column)
+{
+    Meaning *old = scope_find(checker->flow->row, name);
+    if (old)
+        old->value = make_column(checker, name.span, column);
+    else
+        add_to_row(checker, &checker->flow->row, name, column);
 }
 
 static IrColumn *add_field(Checker *checker, const Column *column, IrExpr *value)
@@ -211,6 +223,7 @@ void read_columns(Checker *checker, ColumnList columns, IrExprList fields, const
         Style style = column_style(checker, &columns.items[index], (int32_t)all->count);
         LIST_PUSH(checker->arena, *all, (EtlColumn){.name = columns.items[index].name.text});
         style.is_lenient = options->values[ETL_OPTION_LENIENT_DATES];
+        style.has_point = options->are_from_database;
         style.locale = options->values[ETL_OPTION_LOCALE];
         read_column(checker, &columns.items[index], types[index], fields.items[index], style);
     }

@@ -62,10 +62,6 @@ static void check_calls(Checker *checker, const Expr *expr)
         (name_is(expr->name, "mask_first_n") || name_is(expr->name, "mask_last_n")))
         report_warning(checker->compilation, expr->span, "%s with no count masks nothing",
                        expr->name.key);
-    if (expr->kind == EXPR_CALL && name_is(expr->name, "db_sequence"))
-        refuse(checker, expr->span,
-               "db_sequence needs a database to load, and this one writes CSV; sequence(m, n) "
-               "needs none");
     LIST_EACH (operand, expr->operands)
         check_calls(checker, *operand);
     if (expr->otherwise)

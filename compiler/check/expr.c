@@ -107,6 +107,57 @@ static IrExpr *check_name(Checker *checker, Name name)
     return refuse_name(checker, name);
 }
 
+static IrExpr *check_qualified(Checker *checker, const Expr *expr)
+{
+    Suggestion suggestion = {.wanted = expr->name.key};
+    bool is_known = false;
+    for (size_t index = visible_row(checker).count > 0 ? checker->flow->qualified.count : 0;
+         index-- > 0;) {
+        const Qualified *column = &checker->flow->qualified.items[index];
+        if (column->qualifier.key != expr->qualifier.key)
+            continue;
+        is_known = true;
+        suggestion_offer(&suggestion, column->meaning.name.text);
+        if (column->meaning.name.key == expr->name.key) {
+            column->meaning.value->column->definition->is_optional = false;
+            return value_at(checker, column->meaning.value, expr->span);
+        }
+    }
+    if (checker->flow && checker->flow->is_row_unknown)
+        return make_invalid(checker, expr->span);
+    if (!is_known)
+        return refuse(checker, expr->qualifier.span, "no source here is named '%s'; `as` names one",
+                      expr->qualifier.text);
+    return refuse(checker, expr->name.span, "'%s' has no column '%s'%s", expr->qualifier.text,
+                  expr->name.text, suggestion_text(checker->compilation, &suggestion));
+}
+
+static IrExpr *check_nextval(Checker *checker, const Expr *expr)
+{
+    const ExprList *operands = &expr->operands;
+    if (operands->count != (checker->in_control ? 1 : 2))
+        return refuse(checker, expr->span,
+                      checker->in_control ? "expected db_sequence(name)"
+                                          : "expected nextval(connection, 'sequence')");
+    if (!require_row(checker, expr->span))
+        return make_invalid(checker, expr->span);
+    if (!checker->in_control)
+        return check_draw(checker, expr->span, operands->items[0], operands->items[1]);
+    if (!checker->flow->destination)
+        return refuse(checker, expr->span,
+                      "db_sequence needs a flow that writes a table; sequence(m, n) needs none");
+    const Expr *name = operands->items[0];
+    if (name->kind == EXPR_NAME) {
+        const char *text =
+            name->qualifier.text
+                ? arena_format(checker->arena, "%s.%s", name->qualifier.text, name->name.text)
+                : name->name.text;
+        name = ARENA_NEW(checker->arena, Expr, .kind = EXPR_TEXT, .span = name->span,
+                         .text = arena_text(checker->arena, text, strlen(text)));
+    }
+    return check_draw(checker, expr->span, checker->flow->destination, name);
+}
+
 /* The count is taken where the stage starts, so a row that the stage rejects uses its number. */
 static IrExpr *check_row_number(Checker *checker, Span span)
 {
@@ -137,6 +188,11 @@ static IrExpr *check_lag(Checker *checker, Span span, IrExpr *operand)
 static IrExpr *check_call(Checker *checker, const Expr *expr)
 {
     Name name = expr->name;
+    if (expr->options.count > 0)
+        return refuse(checker, expr->options.items[0].span,
+                      "a function takes its arguments by position");
+    if (name_is(name, checker->in_control ? "db_sequence" : "nextval"))
+        return check_nextval(checker, expr);
     IrExprList arguments = check_exprs(checker, expr->operands);
     bool is_number = name_is(name, "row_number");
     bool is_lag = name_is(name, "lag");
@@ -209,7 +265,8 @@ IrExpr *check_expr(Checker *checker, const Expr *expr)
         return refuse(checker, expr->span,
                       "an interval can only be added to, or taken from, a date or a time");
     case EXPR_NAME:
-        return check_name(checker, expr->name);
+        return expr->qualifier.text ? check_qualified(checker, expr)
+                                    : check_name(checker, expr->name);
     case EXPR_CALL:
         return check_call(checker, expr);
     case EXPR_OPERATOR:

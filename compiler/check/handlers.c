@@ -38,19 +38,37 @@ static void add_reject_column(Checker *checker, const char *name, Type type, siz
                add_column(checker, name, value));
 }
 
-static void write_rejects(Checker *checker, const Stage *stage, IrHandler *handler)
+static void write_rejects(Checker *checker, const Endpoint *sink, Span span, IrHandler *handler)
 {
     FlowState *main = checker->flow;
     FlowState rejects = {.flow = main->flow, .chain = &handler->rejects, .values = main->values};
     checker->flow = &rejects;
 #define ADD_COLUMN(name, kind) \
-    add_reject_column(checker, #name, TYPE(kind), offsetof(EtlRejectRow, name), stage->span);
+    add_reject_column(checker, #name, TYPE(kind), offsetof(EtlRejectRow, name), span);
     ETL_REJECT_COLUMNS(ADD_COLUMN)
 #undef ADD_COLUMN
-    handler->plan.sink = stage->endpoint ? check_sink(checker, stage->endpoint)
-                                         : add_bad_row_sink(checker, stage->span);
-    main->flow->sinks.items[handler->plan.sink].plan.is_private = true;
+    handler->plan.sink =
+        sink ? check_sink(checker, sink, (ColumnList){0}) : add_bad_row_sink(checker, span);
+    if (handler->plan.sink != ETL_NONE)
+        main->flow->sinks.items[handler->plan.sink].plan.is_private = true;
     checker->flow = main;
+}
+
+static IrHandler *add_handler(Checker *checker, EtlHandling handling, int32_t limit)
+{
+    IrFlow *flow = checker->flow->flow;
+    IrHandler *handler =
+        ARENA_NEW(checker->arena, IrHandler, .index = (int32_t)flow->handlers.count,
+                  .plan = {.handling = handling, .limit = limit, .sink = ETL_NONE});
+    LIST_PUSH(checker->arena, flow->handlers, handler);
+    return handler;
+}
+
+IrHandler *add_step_handler(Checker *checker, EtlHandling handling, const Endpoint *sink, Span span)
+{
+    IrHandler *handler = add_handler(checker, handling, checker->program->variable_count++);
+    write_rejects(checker, sink, span, handler);
+    return handler;
 }
 
 /* A field that is kept as NULL must fail once only, so its spelling now comes from its value. */
@@ -94,16 +112,13 @@ static int32_t check_limit(Checker *checker, const Stage *stage)
 void check_handler(Checker *checker, const Stage *stage)
 {
     IrFlow *flow = checker->flow->flow;
-    IrHandler *handler =
-        ARENA_NEW(checker->arena, IrHandler, .index = (int32_t)flow->handlers.count);
     bool writes = stage->endpoint || flow->source.connector == ETL_FROM_LOADER;
-    handler->plan = (EtlHandler){.handling = stage->keeps ? ETL_HANDLE_KEEP
-                                             : writes     ? ETL_HANDLE_INTO
-                                                          : ETL_HANDLE_SKIP,
-                                 .limit = check_limit(checker, stage),
-                                 .is_percent = stage->is_percent,
-                                 .sink = ETL_NONE};
-    LIST_PUSH(checker->arena, flow->handlers, handler);
+    IrHandler *handler = add_handler(checker,
+                                     stage->keeps ? ETL_HANDLE_KEEP
+                                     : writes     ? ETL_HANDLE_INTO
+                                                  : ETL_HANDLE_SKIP,
+                                     check_limit(checker, stage));
+    handler->plan.is_percent = stage->is_percent;
     if (stage->keeps) {
         keep_errors(checker, handler, stage->span);
         return;
@@ -112,5 +127,5 @@ void check_handler(Checker *checker, const Stage *stage)
         (*node)->handler = (*node)->handler ? (*node)->handler : handler;
     flow->source_handler = flow->source_handler ? flow->source_handler : handler;
     if (writes)
-        write_rejects(checker, stage, handler);
+        write_rejects(checker, stage->endpoint, stage->span, handler);
 }

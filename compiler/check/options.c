@@ -1,5 +1,6 @@
 /* What sources and sinks have in common: a connector, its options and a shape. */
 #include "compiler/check/checker.h"
+#include "stdlib/text.h"
 
 typedef struct {
     const char *name;
@@ -33,6 +34,8 @@ bool find_connector(Checker *checker, Name name, bool is_sink, EtlConnector *con
             return true;
         suggestion_offer(&suggestion, connectors[*connector].name);
     }
+    if (is_sink)
+        suggestion_offer(&suggestion, "table");
     *connector = is_sink ? ETL_INTO_CSV : ETL_FROM_CSV;
     if (!is_sink && !suggestion.best)
         refuse_unknown(checker, name, STATEMENT_STREAM, "source or stream");
@@ -92,6 +95,30 @@ Options check_named_options(Checker *checker, const Endpoint *syntax, IrEndpoint
             check_named(checker, &syntax->arguments.items[index], endpoint, &options);
     checker->flow = flow;
     return options;
+}
+
+const Binding *find_named(const Endpoint *syntax, const char *name)
+{
+    LIST_EACH (argument, syntax->arguments)
+        if (argument->name.text && name_is(argument->name, name))
+            return argument;
+    return NULL;
+}
+
+bool is_one(const Expr *expr)
+{
+    return expr->kind == EXPR_NUMBER && etl_is_string(expr->text, "1");
+}
+
+const EtlValue *options_now(Checker *checker, const IrEndpoint *endpoint)
+{
+    IrStatementList assignments = {0};
+    LIST_EACH (statement, checker->program->statements)
+        if (statement->expr && statement->variable != ETL_NONE && !is_invalid(statement->expr))
+            LIST_PUSH(checker->arena, assignments, *statement);
+    return checker->evaluate(checker->program, assignments, checker->program->variable_count)
+               .variables +
+           endpoint->plan.options;
 }
 
 static void check_bound(Checker *checker, IrEndpoint *range, Options *options, EtlOption option,

@@ -2,6 +2,7 @@
 #include "compiler/check/check.h"
 #include "compiler/check/checker.h"
 #include "compiler/embedded.h"
+#include "runtime/io/passwords.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -163,7 +164,9 @@ static void check_param(Checker *checker, const Statement *statement)
     program->statements.items[program->statements.count - 1].is_usage = true;
     if (statement->value) {
         EtlText source = span_text(statement->value->span);
-        param.default_source = arena_text(checker->arena, source.data, source.length).data;
+        char *shown = arena_format(checker->arena, "%.*s", (int)source.length, source.data);
+        etl_mask_passwords(shown);
+        param.default_source = shown;
         IrExpr *fallback =
             convert(checker, check_expr(checker, statement->value), type, CONVERT_IMPLICITLY);
         assign_variable(checker, value->index, name.text,
@@ -173,14 +176,49 @@ static void check_param(Checker *checker, const Statement *statement)
     LIST_PUSH(checker->arena, checker->params, (Meaning){name, value});
 }
 
+static void add_effect(Checker *checker, IrExpr *effect)
+{
+    LIST_PUSH(checker->arena, checker->program->statements,
+              (IrStatement){.expr = effect, .variable = ETL_NONE, .span = effect->span});
+}
+
 static void check_echo(Checker *checker, const Expr *expr)
 {
     Span span = expr->span;
     IrExpr *text = convert(checker, check_expr(checker, expr), TYPE(PRINTED), CONVERT_IMPLICITLY);
     IrExpr *line = CALL("concat", span, CALL("nvl", span, text, make_text(checker, span, "NULL")),
                         make_text(checker, span, "\n"));
-    LIST_PUSH(checker->arena, checker->program->statements,
-              (IrStatement){.expr = CALL("_echo", span, line), .variable = ETL_NONE, .span = span});
+    add_effect(checker, CALL("_echo", span, line));
+}
+
+static void check_statement(Checker *checker, const Statement *statement);
+
+static void check_transaction(Checker *checker, const Statement *statement)
+{
+    Span span = statement->span;
+    if (++checker->transaction_depth > NESTING_LIMIT)
+        refuse(checker, span, "this is nested deeper than the limit of %d levels", NESTING_LIMIT);
+    add_effect(checker, call_library(checker, "_begin_transaction", span, (IrExprList){0}));
+    LIST_EACH (inner, statement->body)
+        check_statement(checker, inner);
+    add_effect(checker, CALL("_end_transaction", span,
+                             make_text(checker, span, span_place(checker->compilation, span))));
+    checker->transaction_depth--;
+}
+
+static void check_statement(Checker *checker, const Statement *statement)
+{
+    if (statement->kind == STATEMENT_ECHO)
+        check_echo(checker, statement->value);
+    else if (statement->kind == STATEMENT_FLOW)
+        LIST_PUSH(checker->arena, checker->program->statements,
+                  (IrStatement){.flow = check_flow(checker, statement->flow)});
+    else if (statement->kind == STATEMENT_SQL)
+        add_effect(checker, check_sql(checker, statement->endpoint));
+    else if (statement->kind == STATEMENT_TRANSACTION)
+        check_transaction(checker, statement);
+    else if (checker->transaction_depth > 0 && statement->kind != STATEMENT_INVALID)
+        refuse(checker, statement->span, "a declaration belongs at the top level");
 }
 
 static Checker start_checker(Compilation *compilation, Evaluator *evaluate)
@@ -208,13 +246,11 @@ IrProgram *check_program(Compilation *compilation, const Source *source, Evaluat
         if ((*declaration)->statement->kind == STATEMENT_FUNCTION &&
             !(*declaration)->statement->span.source->is_library)
             check_function(&checker, *declaration);
-    LIST_EACH (statement, ordered) {
-        if ((*statement)->kind == STATEMENT_ECHO)
-            check_echo(&checker, (*statement)->value);
-        if ((*statement)->kind == STATEMENT_FLOW)
-            LIST_PUSH(checker.arena, checker.program->statements,
-                      (IrStatement){.flow = check_flow(&checker, (*statement)->flow)});
-    }
+    LIST_EACH (declaration, checker.declarations)
+        if ((*declaration)->statement->kind == STATEMENT_CONNECTION)
+            check_connection(&checker, (*declaration)->statement);
+    LIST_EACH (statement, ordered)
+        check_statement(&checker, *statement);
     LIST_EACH (declaration, checker.declarations)
         if ((*declaration)->statement->kind == STATEMENT_STREAM &&
             (*declaration)->statement->span.source == source)
@@ -232,35 +268,10 @@ IrProgram *check_lone_expression(Compilation *compilation, const Source *source,
     return checker.program;
 }
 
-/* The table of t.ctrl is t. */
-static void check_table(Checker *checker, const Source *source)
-{
-    const Module *control = parse(checker->compilation, source, PARSE_CONTROL);
-    if (control->control_columns.count == 0)
-        return;
-    Span span = {source, 0, 0};
-    IrFlow *flow = ARENA_NEW(checker->arena, IrFlow, .span = span);
-    checker->flow = &(FlowState){.flow = flow, .chain = &flow->chain};
-    add_loader_source(checker, control);
-    add_default_sink(checker, span);
-    check_handler(checker, &(Stage){.kind = STAGE_ON_ERROR, .span = span});
-    checker->flow = NULL;
-    LIST_PUSH(checker->arena, checker->program->statements, (IrStatement){.flow = flow});
-    const char *file = basename(source->path);
-    const EtlHandler *handler = &flow->handlers.items[0]->plan;
-    LIST_PUSH(checker->arena, checker->program->tables,
-              (EtlTable){.name = arena_format(checker->arena, "%.*s",
-                                              (int)(strlen(file) - strlen(".ctrl")), file),
-                         .control = source->text.data,
-                         .source_options = flow->source.plan.options,
-                         .bad_options = flow->sinks.items[handler->sink].plan.options,
-                         .error_limit = handler->limit,
-                         .is_oracle = control->is_oracle});
-}
-
 IrProgram *check_loader(Compilation *compilation, SourceList controls, Evaluator *evaluate)
 {
     Checker checker = start_checker(compilation, evaluate);
+    checker.program->variable_count = ETL_LOADER_VARIABLES;
     LIST_EACH (source, controls)
         check_table(&checker, *source);
     return checker.program;

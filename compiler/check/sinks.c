@@ -17,14 +17,15 @@ static IrExpr *prepare_value(Checker *checker, const Column *column, IrExpr *val
                                                             write_text(checker, fitted, style)));
 }
 
-static CellList pick_cells(Checker *checker, ColumnList columns, IrEndpoint *sink)
+CellList pick_cells(Checker *checker, ColumnList columns, IrEndpoint *sink)
 {
     CellList cells = {0};
     if (columns.count == 0) {
         LIST_EACH (meaning, checker->flow->row) {
             LIST_PUSH(checker->arena, cells,
                       (Cell){meaning->name.text,
-                             make_column(checker, meaning->name.span, meaning->value->column)});
+                             make_column(checker, meaning->name.span, meaning->value->column),
+                             false});
             LIST_PUSH(checker->arena, sink->columns,
                       (EtlColumn){.name = meaning->name.text,
                                   .kind = (EtlKind)meaning->value->type.kind});
@@ -42,7 +43,8 @@ static CellList pick_cells(Checker *checker, ColumnList columns, IrEndpoint *sin
                    meaning->value->column);
         LIST_PUSH(checker->arena, sink->columns, described);
         LIST_PUSH(checker->arena, cells,
-                  (Cell){described.name, prepare_value(checker, column, meaning->value, type)});
+                  (Cell){described.name, prepare_value(checker, column, meaning->value, type),
+                         column_attribute(column, ATTRIBUTE_NOT_NULL)});
     }
     return cells;
 }
@@ -53,12 +55,21 @@ static int32_t write_row(Checker *checker, Sink *sink, ColumnList columns)
     int32_t number = (int32_t)flow->sinks.count;
     CellList cells = pick_cells(checker, columns, &sink->endpoint);
     spell_row(checker, sink, number, cells);
+    checker->flow->has_effects = true;
     LIST_PUSH(checker->arena, flow->sinks, sink->endpoint);
     return number;
 }
 
-int32_t check_sink(Checker *checker, const Endpoint *syntax)
+int32_t check_sink(Checker *checker, const Endpoint *syntax, ColumnList returning)
 {
+    if (name_is(syntax->name, "table")) {
+        Access access;
+        close_table_step(checker, open_table_step(checker, syntax, ETL_STEP_INSERT, &access),
+                         syntax->span, returning);
+        return ETL_NONE;
+    }
+    if (returning.count > 0)
+        refuse(checker, returning.items[0].name.span, "only a table can return values");
     Sink sink = {.span = syntax->span};
     ColumnList columns = {0};
     bool is_known = find_connector(checker, syntax->name, true, &sink.endpoint.connector);

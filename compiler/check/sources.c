@@ -69,18 +69,6 @@ static void check_values(Checker *checker, const Endpoint *syntax)
     }
 }
 
-/* The options as they would be in a run with no arguments. */
-static const EtlValue *options_now(Checker *checker, const IrEndpoint *source)
-{
-    IrStatementList assignments = {0};
-    LIST_EACH (statement, checker->program->statements)
-        if (statement->expr && statement->variable != ETL_NONE && !is_invalid(statement->expr))
-            LIST_PUSH(checker->arena, assignments, *statement);
-    return checker->evaluate(checker->program, assignments, checker->program->variable_count)
-               .variables +
-           source->plan.options;
-}
-
 /* A column with no name, such as a data frame's index, is named after its place. */
 static Column header_column(Checker *checker, const char *name, size_t place, Span span)
 {
@@ -147,7 +135,8 @@ static IrExpr *field_text(Checker *checker, const IrEndpoint *source, const Opti
     if (source->plan.is_sliced)
         return CALL("_slice", span, record, make_int(checker, span, column->first),
                     make_int(checker, span, column->last));
-    return CALL(options->values[ETL_OPTION_NULL] || source->connector == ETL_FROM_LOADER
+    return CALL(options->values[ETL_OPTION_NULL] || options->are_from_database ||
+                        source->connector == ETL_FROM_LOADER
                     ? "_marked_field"
                     : "_field",
                 span, record, make_int(checker, span, (int64_t)index),
@@ -209,6 +198,24 @@ static bool check_file(Checker *checker, const Endpoint *syntax, const Options *
     return false;
 }
 
+static void check_database(Checker *checker, const Endpoint *syntax)
+{
+    FlowState *flow = checker->flow;
+    IrEndpoint *source = &flow->flow->source;
+    bool is_query = source->connector == ETL_FROM_QUERY;
+    checker->flow = NULL;
+    Access access = check_access(checker, syntax, source->connector,
+                                 is_query ? ETL_OPTION_SQL : ETL_OPTION_NAME);
+    pass_variables(checker, &access, check_exprs(checker, access.rest), syntax->span);
+    checker->flow = flow;
+    ColumnList columns;
+    flow->is_row_unknown = !find_database_shape(checker, syntax, &access, &columns);
+    *source = access.endpoint;
+    describe_columns(checker, columns, source);
+    read_columns(checker, columns, field_texts(checker, source, &access.options, columns),
+                 &access.options);
+}
+
 bool check_source(Checker *checker, const Endpoint *syntax, const Module *control)
 {
     IrEndpoint *source = &checker->flow->flow->source;
@@ -220,9 +227,17 @@ bool check_source(Checker *checker, const Endpoint *syntax, const Module *contro
         checker->flow->is_row_unknown = true;
         return false;
     }
-    Options options = check_options(checker, syntax, source);
-    if (source->connector != ETL_FROM_RANGE)
-        return check_file(checker, syntax, &options, control);
-    check_range(checker, syntax);
-    return false;
+    bool has_applied = false;
+    if (source->connector == ETL_FROM_TABLE || source->connector == ETL_FROM_QUERY) {
+        check_database(checker, syntax);
+    } else {
+        Options options = check_options(checker, syntax, source);
+        if (source->connector == ETL_FROM_RANGE) {
+            check_range(checker, syntax);
+            return false;
+        }
+        has_applied = check_file(checker, syntax, &options, control);
+    }
+    qualify(checker, syntax, checker->flow->row);
+    return has_applied;
 }

@@ -20,8 +20,10 @@ bool style_is_default(Style style)
 
 static IrExpr *number_style(Checker *checker, Style style, Span span)
 {
+    bool has_point = style.has_point && style_is_default(style);
     return CALL("_number_style", span, style.format ? style.format : make_text(checker, span, ""),
-                attribute_text(checker, style, ATTRIBUTE_DECIMAL, span),
+                has_point ? make_text(checker, span, ".")
+                          : attribute_text(checker, style, ATTRIBUTE_DECIMAL, span),
                 attribute_text(checker, style, ATTRIBUTE_GROUPING, span),
                 attribute_text(checker, style, ATTRIBUTE_CURRENCY, span),
                 make_bool(checker, span, has_attribute(style, ATTRIBUTE_IMPLIED)),

@@ -12,14 +12,8 @@ static IrColumn *compute(Checker *checker, Name name, const Expr *expr)
 
 static void check_set(Checker *checker, const Stage *stage)
 {
-    LIST_EACH (binding, stage->bindings) {
-        IrColumn *column = compute(checker, binding->name, binding->value);
-        Meaning *old = scope_find(checker->flow->row, binding->name);
-        if (old)
-            old->value = make_column(checker, binding->name.span, column);
-        else
-            add_to_row(checker, &checker->flow->row, binding->name, column);
-    }
+    LIST_EACH (binding, stage->bindings)
+        put_in_row(checker, binding->name, compute(checker, binding->name, binding->value));
 }
 
 /* A column keeps the name that it was declared with; anything else is named by its source text. */
@@ -30,7 +24,7 @@ static Name selected_name(Checker *checker, const Binding *binding)
         return binding->name;
     const Meaning *column =
         expr->kind == EXPR_NAME ? scope_find(checker->flow->row, expr->name) : NULL;
-    if (column)
+    if (column && !expr->qualifier.text)
         return (Name){column->name.text, column->name.key, expr->span};
     return expr->kind == EXPR_NAME
                ? expr->name
@@ -105,14 +99,6 @@ static void check_fill(Checker *checker, const Stage *stage)
     }
 }
 
-static bool has_sink_for_rows(const IrFlow *flow)
-{
-    LIST_EACH (sink, flow->sinks)
-        if (!sink->plan.is_private)
-            return true;
-    return false;
-}
-
 static void check_limit(Checker *checker, const Stage *stage)
 {
     FlowState *flow = checker->flow;
@@ -128,8 +114,7 @@ static void check_limit(Checker *checker, const Stage *stage)
             CALL("_count", bound->span, convert(checker, bound, TYPE(INT), CONVERT_IMPLICITLY)));
     }
     checker->flow = flow;
-    EtlCarry carry = {
-        .kind = ETL_CARRY_LIMIT, .count = variable, .ends_input = !has_sink_for_rows(flow->flow)};
+    EtlCarry carry = {.kind = ETL_CARRY_LIMIT, .count = variable, .ends_input = !flow->has_effects};
     add_node(checker, (IrNode){.kind = NODE_CARRY, .span = stage->span, .carry = carry});
 }
 
@@ -196,7 +181,18 @@ static void check_stage(Checker *checker, const Stage *stage)
         check_parse(checker, stage);
         break;
     case STAGE_INTO:
-        check_sink(checker, stage->endpoint);
+        check_sink(checker, stage->endpoint, stage->returning);
+        break;
+    case STAGE_UPSERT:
+    case STAGE_UPDATE:
+    case STAGE_DELETE:
+        check_change(checker, stage);
+        break;
+    case STAGE_CALL:
+        check_call_stage(checker, stage);
+        break;
+    case STAGE_JOIN:
+        check_join(checker, stage);
         break;
     case STAGE_ON_ERROR:
         check_handler(checker, stage);
@@ -270,6 +266,7 @@ static size_t check_start(Checker *checker, const Flow *flow)
                               : NULL;
     if (stream) {
         expand_stream(checker, flow->source, stream);
+        qualify(checker, flow->source, checker->flow->row);
         return 0;
     }
     bool applies = flow->stages.count > 0 && flow->stages.items[0].kind == STAGE_APPLY;
@@ -291,17 +288,48 @@ static void check_stages(Checker *checker, const Flow *flow)
     }
 }
 
+static bool is_writing(const Stage *stage)
+{
+    return stage->kind >= STAGE_INTO && stage->kind <= STAGE_DELETE;
+}
+
+static const Expr *destination_of(const Flow *flow)
+{
+    LIST_EACH (stage, flow->stages)
+        if (is_writing(stage) && name_is(stage->endpoint->name, "table") &&
+            stage->endpoint->arguments.count > 0)
+            return stage->endpoint->arguments.items[0].value;
+    return NULL;
+}
+
+/* With several connections, each commits its own rows as they come. */
+static void check_connections(Checker *checker, const Flow *flow, const IrChain *chain)
+{
+    size_t steps = 0;
+    LIST_EACH (node, chain->nodes)
+        steps += (*node)->step != NULL;
+    LIST_EACH (stage, flow->stages) {
+        const Binding *option =
+            stage->kind == STAGE_INTO ? find_named(stage->endpoint, "connections") : NULL;
+        if (option && !is_one(option->value) && (steps > 1 || stage->returning.count > 0))
+            refuse(checker, option->span,
+                   "several connections are only for a flow's one database stage, with no "
+                   "`returning`");
+    }
+}
+
 IrFlow *check_flow(Checker *checker, const Flow *flow)
 {
     IrFlow *built = ARENA_NEW(checker->arena, IrFlow, .span = flow->span);
-    FlowState state = {.flow = built, .chain = &built->chain};
+    FlowState state = {.flow = built, .chain = &built->chain, .destination = destination_of(flow)};
     checker->flow = &state;
     check_stages(checker, flow);
     bool writes = false;
     LIST_EACH (stage, flow->stages)
-        writes |= stage->kind == STAGE_INTO;
+        writes |= is_writing(stage);
     if (!writes)
         add_default_sink(checker, flow->span);
+    check_connections(checker, flow, &built->chain);
     checker->flow = NULL;
     return built;
 }

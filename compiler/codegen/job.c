@@ -86,19 +86,28 @@ LLVMValueRef emit_program(Generator *generator, const IrProgram *program, uint64
     return table_finish(generator, &table);
 }
 
+/* The job that follows the `last` one's statements, which become its own. */
+static LLVMValueRef emit_next_job(Generator *generator, IrStatementList *last)
+{
+    *last = (IrStatementList){last->items + last->count, 1};
+    while (!last->items[last->count - 1].flow)
+        last->count++;
+    return emit_job(generator, *last);
+}
+
 LLVMValueRef emit_loader(Generator *generator, const IrProgram *program, uint64_t cpu_features)
 {
     Table tables = {.size = sizeof(EtlTable)};
     IrStatementList own = {program->statements.items, 0};
     LIST_EACH (table, program->tables) {
-        own = (IrStatementList){own.items + own.count, 1};
-        while (!own.items[own.count - 1].flow)
-            own.count++;
+        LLVMValueRef loading = emit_next_job(generator, &own);
+        LLVMValueRef printing = table->can_print ? emit_next_job(generator, &own) : NULL;
         table_add(
             generator, &tables, table,
             POINTERS({offsetof(EtlTable, name), string_constant(generator, table->name)},
                      {offsetof(EtlTable, control), string_constant(generator, table->control)},
-                     {offsetof(EtlTable, job), emit_job(generator, own)}));
+                     {offsetof(EtlTable, printing.code), printing},
+                     {offsetof(EtlTable, loading.code), loading}));
     }
     EtlLoader described = {.table_count = (int32_t)tables.count,
                            .variable_count = program->variable_count,

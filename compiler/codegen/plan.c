@@ -4,7 +4,8 @@
 static LLVMValueRef connector_type(Generator *generator, EtlConnector connector)
 {
 #define AS_SYMBOL(id, name, symbol) #symbol,
-    static const char *const symbols[] = {ETL_SOURCES(AS_SYMBOL) ETL_SINKS(AS_SYMBOL)};
+    static const char *const symbols[] = {ETL_SOURCES(AS_SYMBOL) ETL_SINKS(AS_SYMBOL)
+                                              ETL_STEPS(AS_SYMBOL)};
 #undef AS_SYMBOL
     LLVMValueRef global = LLVMGetNamedGlobal(generator->module, symbols[connector]);
     return global ? global : LLVMAddGlobal(generator->module, generator->byte, symbols[connector]);
@@ -45,9 +46,63 @@ static LLVMValueRef emit_carries(Generator *generator, const IrSegment *segment)
     LIST_EACH (node, segment->carries) {
         EtlCarry carry = (*node)->carry;
         carry.from = (*node)->from ? (*node)->from->slot : carry.from;
-        carry.to = (*node)->column ? (*node)->column->slot : carry.to;
+        const IrColumn *to = (*node)->blank ? (*node)->blank : (*node)->column;
+        carry.to = to ? to->slot : carry.to;
         table_add(generator, &table, &carry, NULL, 0);
     }
+    return table_finish(generator, &table);
+}
+
+static LLVMValueRef emit_operands(Generator *generator, IrOperandList operands)
+{
+    Table table = {.size = sizeof(EtlOperand)};
+    LIST_EACH (operand, operands) {
+        EtlOperand plan = {.slot = operand->column->slot,
+                           .kind = (EtlKind)operand->type.kind,
+                           .size = operand->type.size,
+                           .scale = operand->type.scale,
+                           .is_required = operand->is_required,
+                           .is_secret = operand->column->is_secret};
+        table_add(
+            generator, &table, &plan,
+            POINTERS({offsetof(EtlOperand, name), string_constant(generator, operand->name)}));
+    }
+    return table_finish(generator, &table);
+}
+
+static int32_t handler_index(const IrHandler *handler)
+{
+    return handler ? handler->index : ETL_NONE;
+}
+
+static LLVMValueRef emit_step(Generator *generator, const IrNode *node)
+{
+    if (!node)
+        return NULL;
+    const IrStep *step = node->step;
+    Table kept = {.size = sizeof(EtlSlot)};
+    LIST_EACH (column, step->kept)
+        table_add(generator, &kept, &(*column)->slot, NULL, 0);
+    EtlStep plan = {.argument_count = (int32_t)step->arguments.count,
+                    .result_count = (int32_t)step->results.count,
+                    .kept_count = (int32_t)kept.count,
+                    .connector = (int32_t)step->connector,
+                    .options = step->options,
+                    .handler = handler_index(node->handler),
+                    .duplicate_handler = handler_index(
+                        step->duplicate_handler ? step->duplicate_handler : node->handler),
+                    .cut_handler = handler_index(step->cut_handler),
+                    .own = step->own ? step->own->slot : (EtlSlot){0},
+                    .has_own = step->own != NULL,
+                    .writes = step->writes};
+    Table table = {.size = sizeof plan};
+    table_add(generator, &table, &plan,
+              POINTERS({offsetof(EtlStep, type), connector_type(generator, step->connector)},
+                       {offsetof(EtlStep, place),
+                        string_constant(generator, span_place(generator->compilation, node->span))},
+                       {offsetof(EtlStep, arguments), emit_operands(generator, step->arguments)},
+                       {offsetof(EtlStep, results), emit_operands(generator, step->results)},
+                       {offsetof(EtlStep, kept), table_finish(generator, &kept)}));
     return table_finish(generator, &table);
 }
 
@@ -64,7 +119,8 @@ static LLVMValueRef emit_segments(Generator *generator, const IrFlow *flow, Tabl
         LLVMValueRef code = emit_segment(generator, chain, index, input_size, sites);
         table_add(generator, &table, &plan,
                   POINTERS({offsetof(EtlSegment, code), code},
-                           {offsetof(EtlSegment, carries), emit_carries(generator, segment)}));
+                           {offsetof(EtlSegment, carries), emit_carries(generator, segment)},
+                           {offsetof(EtlSegment, step), emit_step(generator, segment->step)}));
     }
     return table_finish(generator, &table);
 }
@@ -73,12 +129,16 @@ static LLVMValueRef emit_handlers(Generator *generator, const IrFlow *flow, Tabl
 {
     Table table = {.size = sizeof(EtlHandler)};
     LIST_EACH (handler, flow->handlers) {
-        bool writes = (*handler)->plan.handling == ETL_HANDLE_INTO;
-        LLVMValueRef code =
-            writes ? emit_segment(generator, &(*handler)->rejects, 0, sizeof(EtlRejectRow), sites)
-                   : NULL;
-        table_add(generator, &table, &(*handler)->plan,
-                  POINTERS({offsetof(EtlHandler, code), code}));
+        const IrChain *chain = &(*handler)->rejects;
+        EtlHandler plan = (*handler)->plan;
+        plan.writer.row_size = (uint32_t)chain->row_size;
+        LLVMValueRef code = chain->nodes.count > 0
+                                ? emit_segment(generator, chain, 0, sizeof(EtlRejectRow), sites)
+                                : NULL;
+        table_add(generator, &table, &plan,
+                  POINTERS({offsetof(EtlHandler, writer.code), code},
+                           {offsetof(EtlHandler, writer.step),
+                            emit_step(generator, chain->segments.items[0].step)}));
     }
     return table_finish(generator, &table);
 }
@@ -90,9 +150,8 @@ LLVMValueRef emit_plan(Generator *generator, const IrFlow *flow)
                     .sink_count = (int32_t)flow->sinks.count,
                     .handler_count = (int32_t)flow->handlers.count,
                     .field_count = (int32_t)flow->fields.count,
-                    .source_handler =
-                        flow->source_handler ? flow->source_handler->index : ETL_NONE};
-    bool reads_text = flow->source.connector != ETL_FROM_RANGE;
+                    .source_handler = handler_index(flow->source_handler)};
+    bool reads_text = (ETL_FROM_FILE | ETL_FROM(LOADER)) & 1U << flow->source.connector;
     Table sites = {.size = sizeof(EtlSite)};
     LLVMValueRef segments = emit_segments(generator, flow, &sites);
     LLVMValueRef handlers = emit_handlers(generator, flow, &sites);

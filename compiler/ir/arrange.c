@@ -1,19 +1,12 @@
-/* A chain made ready for code: unused columns dropped, the rest cut into segments at each carry and
- * into parts of bounded size, and a slot in the row for each column that outlives its part. */
+/* A chain made ready for code: unused columns dropped, the rest cut into segments at each carry or
+ * step, and into parts of bounded size, and a slot in the row for each column that outlives its
+ * part. */
 #include "compiler/ir/ir.h"
 
 #include <stdalign.h>
 
 /* In calls. LLVM's time grows faster than a function does, and with each helper that it inlines. */
 enum { PART_WEIGHT = 120, WIDE_WEIGHT = 180 };
-
-static void each_column(IrExpr *expr, void (*visit)(IrColumn *column, void *state), void *state)
-{
-    if (expr->kind == IR_COLUMN && !expr->column->is_local)
-        visit(expr->column, state);
-    LIST_EACH (operand, expr->operands)
-        each_column(*operand, visit, state);
-}
 
 static void mark_live(IrColumn *column, void *unused)
 {
@@ -37,10 +30,8 @@ static void drop_unused(Arena *arena, IrChain *chain)
     for (size_t index = chain->nodes.count; index-- > 0;) {
         IrNode *node = chain->nodes.items[index];
         are_needed[index] = is_needed(node);
-        if (are_needed[index] && node->expr)
-            each_column(node->expr, mark_live, NULL);
-        if (are_needed[index] && node->from)
-            node->from->is_live = true;
+        if (are_needed[index])
+            ir_each_input(node, mark_live, NULL);
     }
     size_t count = 0;
     for (size_t index = 0; index < chain->nodes.count; index++)
@@ -82,10 +73,14 @@ static void cut(Arena *arena, IrChain *chain)
             LIST_PUSH(arena, segment->carries, node);
             continue;
         }
-        if (segment->carries.count > 0) {
+        if (node->kind == NODE_STEP)
+            segment->step = node;
+        if (segment->carries.count > 0 || segment->step) {
             segment = start_segment(arena, chain);
             part = NULL;
         }
+        if (node->kind == NODE_STEP)
+            continue;
         if (!part || part_weight > PART_WEIGHT) {
             part = start_part(arena, segment, &part_count);
             part_weight = 0;
@@ -103,17 +98,36 @@ static void cut(Arena *arena, IrChain *chain)
 typedef struct {
     Arena *arena;
     size_t part;
-    LIST(IrColumn *) columns;
+    size_t place;
+    IrColumnList columns;
 } Slots;
 
 static void claim_slot(IrColumn *column, void *state)
 {
     Slots *slots = state;
+    column->last_use = slots->place;
     bool stays_in_part = slots->part != 0 && column->definition->part == slots->part;
     if (!stays_in_part && !column->has_slot) {
         column->has_slot = true;
         LIST_PUSH(slots->arena, slots->columns, column);
     }
+}
+
+static void claim_results(const IrStep *step, Slots *slots)
+{
+    LIST_EACH (result, step->results)
+        claim_slot(result->column, slots);
+    if (step->own)
+        claim_slot(step->own, slots);
+}
+
+/* Rejects wait before their step, and other rows after it has seen them. */
+static void list_kept(Arena *arena, const IrNode *node, IrColumnList columns, bool is_for_rejects)
+{
+    LIST_EACH (column, columns)
+        if ((*column)->definition->place < node->place &&
+            (is_for_rejects || (*column)->last_use > node->place))
+            LIST_PUSH(arena, node->step->kept, *column);
 }
 
 static size_t aligned(size_t offset, size_t size)
@@ -123,18 +137,22 @@ static size_t aligned(size_t offset, size_t size)
 }
 
 /* A row is its record's number, then the values, then a byte for each that says if it is NULL. */
-static void lay_out(Arena *arena, IrChain *chain)
+static void lay_out(Arena *arena, IrChain *chain, bool is_for_rejects)
 {
     Slots slots = {.arena = arena};
     LIST_EACH (node, chain->nodes) {
         slots.part = (*node)->part;
-        if ((*node)->expr)
-            each_column((*node)->expr, claim_slot, &slots);
-        if ((*node)->from)
-            claim_slot((*node)->from, &slots);
+        slots.place = (size_t)(node - chain->nodes.items);
+        (*node)->place = slots.place;
+        ir_each_input(*node, claim_slot, &slots);
         if ((*node)->kind == NODE_CARRY && (*node)->column)
             claim_slot((*node)->column, &slots);
+        if ((*node)->step)
+            claim_results((*node)->step, &slots);
     }
+    LIST_EACH (segment, chain->segments)
+        if (segment->step)
+            list_kept(arena, segment->step, slots.columns, is_for_rejects);
     size_t size = sizeof(int64_t);
     LIST_EACH (column, slots.columns) {
         size_t storage = type_storage((*column)->type);
@@ -149,11 +167,11 @@ static void lay_out(Arena *arena, IrChain *chain)
     chain->row_size = aligned(size, sizeof(EtlDecimal));
 }
 
-static void arrange_chain(Arena *arena, IrChain *chain)
+static void arrange_chain(Arena *arena, IrChain *chain, bool is_for_rejects)
 {
     drop_unused(arena, chain);
     cut(arena, chain);
-    lay_out(arena, chain);
+    lay_out(arena, chain, is_for_rejects);
 }
 
 void ir_arrange(IrProgram *program)
@@ -162,8 +180,8 @@ void ir_arrange(IrProgram *program)
     LIST_EACH (statement, program->statements) {
         if (!statement->flow)
             continue;
-        arrange_chain(arena, &statement->flow->chain);
+        arrange_chain(arena, &statement->flow->chain, false);
         LIST_EACH (handler, statement->flow->handlers)
-            arrange_chain(arena, &(*handler)->rejects);
+            arrange_chain(arena, &(*handler)->rejects, true);
     }
 }

@@ -63,6 +63,30 @@ IrExpr *ir_make(Arena *arena, IrExpr expr)
     return arena_copy(arena, &expr, sizeof expr);
 }
 
+static void each_column(IrExpr *expr, void (*visit)(IrColumn *column, void *state), void *state)
+{
+    if (expr->kind == IR_COLUMN && !expr->column->is_local)
+        visit(expr->column, state);
+    LIST_EACH (operand, expr->operands)
+        each_column(*operand, visit, state);
+}
+
+void ir_each_input(const IrNode *node, void (*visit)(IrColumn *column, void *state), void *state)
+{
+    if (node->expr)
+        each_column(node->expr, visit, state);
+    if (node->from)
+        visit(node->from, state);
+    if (node->blank)
+        visit(node->blank, state);
+    if (!node->step)
+        return;
+    LIST_EACH (argument, node->step->arguments)
+        visit(argument->column, state);
+    if (node->step->own && node->step->own->definition != node)
+        visit(node->step->own, state);
+}
+
 static void visit_chain(IrChain *chain, void (*visit)(IrExpr **expr, void *state), void *state)
 {
     LIST_EACH (node, chain->nodes)

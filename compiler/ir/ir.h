@@ -44,6 +44,7 @@ typedef struct IrColumn {
     /* The passes set these. */
     bool is_live;
     bool has_slot;
+    size_t last_use; /* the place of that node in its chain */
     EtlSlot slot;
 } IrColumn;
 
@@ -97,10 +98,33 @@ struct IrExpr {
 
 typedef struct IrHandler IrHandler;
 
+typedef struct {
+    const char *name;
+    IrColumn *column;
+    Type type;
+    bool is_required;
+} IrOperand;
+typedef LIST(IrOperand) IrOperandList;
+typedef LIST(IrColumn *) IrColumnList;
+
+/* As in EtlStep. */
+typedef struct {
+    EtlConnector connector;
+    int32_t options;
+    bool writes;
+    IrOperandList arguments;
+    IrOperandList results;
+    IrColumn *own; /* a join's flag is defined here; any other, before */
+    IrHandler *duplicate_handler;
+    IrHandler *cut_handler;
+    IrColumnList kept;
+} IrStep;
+
 typedef enum {
     NODE_COMPUTE, /* `expr`, into `column` or else for its effect */
     NODE_FILTER,  /* passes the rows for which `expr` is true */
-    NODE_CARRY,   /* `carry`, from `from` into `column` */
+    NODE_CARRY,   /* `carry`, from `from` into `column`; a match has `blank` in place of that */
+    NODE_STEP,
 } IrNodeKind;
 
 struct IrNode {
@@ -109,12 +133,15 @@ struct IrNode {
     IrExpr *expr;
     IrColumn *column;
     IrColumn *from;
+    IrColumn *blank;
     EtlCarry carry;
+    IrStep *step;
     const char *field;  /* what its errors name */
     bool is_optional;   /* a field that is not read unless something needs it */
     bool is_value;      /* an error here spoils only `column`, so `keep` can take it */
     IrHandler *handler; /* where its errors go; NULL if they end the run */
     size_t part;        /* its IrPart's number in the flow */
+    size_t place;       /* in its chain */
 };
 typedef LIST(IrNode *) IrNodeList;
 
@@ -124,10 +151,11 @@ typedef struct {
     IrNodeList nodes;
 } IrPart;
 
-/* The nodes that one row loop runs, and the carries that follow it. */
+/* The nodes that one row loop runs, and the carries and the step that follow it. */
 typedef struct {
     LIST(IrPart) parts;
     IrNodeList carries;
+    IrNode *step;
 } IrSegment;
 
 /* A line of nodes that rows pass along. */
@@ -177,7 +205,7 @@ typedef struct {
     Compilation *compilation;
     IrStatementList statements;
     LIST(EtlParam) params;
-    LIST(EtlTable) tables; /* of a loader, in which each flow ends one table's statements */
+    LIST(EtlTable) tables; /* of a loader, in which each flow ends one job's statements */
     int32_t variable_count;
     size_t column_count;
 } IrProgram;
@@ -210,6 +238,9 @@ void ir_arrange(IrProgram *program);
 
 /* The program as text, for `--emit ir`. */
 EtlText ir_print(const IrProgram *program);
+
+/* Calls `visit` on each column of the row that a node reads. */
+void ir_each_input(const IrNode *node, void (*visit)(IrColumn *column, void *state), void *state);
 
 /* Calls `visit` on the expression of each node of a flow. */
 void ir_each_expr(IrFlow *flow, void (*visit)(IrExpr **expr, void *state), void *state);

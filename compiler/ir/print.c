@@ -77,12 +77,35 @@ static void print_expr(FILE *out, const IrExpr *expr)
     fputs(expr->operands.count > 0 ? ")" : "", out);
 }
 
+static const char *connector_name(EtlConnector connector)
+{
+#define AS_NAME(id, name, symbol) name,
+    static const char *const names[] = {ETL_SOURCES(AS_NAME) ETL_SINKS(AS_NAME) ETL_STEPS(AS_NAME)};
+#undef AS_NAME
+    return names[connector];
+}
+
+static void print_step(FILE *out, const IrStep *step)
+{
+    fprintf(out, "    step %s, options at $%d:", connector_name(step->connector), step->options);
+    LIST_EACH (argument, step->arguments) {
+        fputc(' ', out);
+        print_column(out, argument->column);
+    }
+    LIST_EACH (result, step->results) {
+        fputs(result == step->results.items ? " -> " : " ", out);
+        print_column(out, result->column);
+    }
+    fputc('\n', out);
+}
+
 static void print_node(FILE *out, Arena *arena, const IrNode *node)
 {
     static const char *const carries[] = {[ETL_CARRY_NUMBER] = "number",
                                           [ETL_CARRY_LAG] = "lag ",
                                           [ETL_CARRY_FILL] = "fill ",
-                                          [ETL_CARRY_LIMIT] = "limit"};
+                                          [ETL_CARRY_LIMIT] = "limit",
+                                          [ETL_CARRY_MATCH] = "match "};
     fputs(node->kind == NODE_FILTER ? "    where " : "    ", out);
     if (node->column) {
         print_column(out, node->column);
@@ -106,20 +129,22 @@ static void print_segment(FILE *out, Arena *arena, const IrSegment *segment)
             print_node(out, arena, *node);
     LIST_EACH (node, segment->carries)
         print_node(out, arena, *node);
+    if (segment->step)
+        print_step(out, segment->step->step);
 }
 
 static void print_flow(FILE *out, Arena *arena, const IrFlow *flow)
 {
-#define AS_NAME(id, name, symbol) name,
-    static const char *const connectors[] = {ETL_SOURCES(AS_NAME) ETL_SINKS(AS_NAME)};
-#undef AS_NAME
-    static const char *const handlings[] = {
-        [ETL_HANDLE_SKIP] = "skip", [ETL_HANDLE_KEEP] = "keep", [ETL_HANDLE_INTO] = "into"};
-    fprintf(out, "flow from %s, options at $%d\n", connectors[flow->source.connector],
+
+    static const char *const handlings[] = {[ETL_HANDLE_SKIP] = "skip",
+                                            [ETL_HANDLE_KEEP] = "keep",
+                                            [ETL_HANDLE_INTO] = "into",
+                                            [ETL_HANDLE_NOTE] = "note"};
+    fprintf(out, "flow from %s, options at $%d\n", connector_name(flow->source.connector),
             flow->source.plan.options);
     LIST_EACH (sink, flow->sinks)
         fprintf(out, "  sink %td: %s, options at $%d\n", sink - flow->sinks.items,
-                connectors[sink->connector], sink->plan.options);
+                connector_name(sink->connector), sink->plan.options);
     LIST_EACH (segment, flow->chain.segments) {
         fprintf(out, "  segment %td\n", segment - flow->chain.segments.items);
         print_segment(out, arena, segment);

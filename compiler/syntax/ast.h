@@ -14,6 +14,15 @@ typedef struct {
     Span span;
 } TypeName;
 
+/* `name: value`, `name = value` or `value as name`. The name may be absent; in a select, so may the
+ * value, which stands for *. */
+typedef struct {
+    Name name;
+    Expr *value;
+    Span span;
+} Binding;
+typedef LIST(Binding) BindingList;
+
 typedef enum {
     EXPR_INVALID,
     EXPR_NULL,
@@ -23,10 +32,10 @@ typedef enum {
     EXPR_TEXT,       /* text */
     EXPR_TYPED_TEXT, /* type, and an EXPR_TEXT operand */
     EXPR_INTERVAL,   /* name is the unit; the operand is the count */
-    EXPR_NAME,
-    EXPR_CALL,     /* name(operands) */
-    EXPR_OPERATOR, /* name, with one or two operands */
-    EXPR_AND,      /* name is its spelling */
+    EXPR_NAME,       /* qualifier.name, or just name */
+    EXPR_CALL,       /* name(operands, options) */
+    EXPR_OPERATOR,   /* name, with one or two operands */
+    EXPR_AND,        /* name is its spelling */
     EXPR_OR,
     EXPR_IS_NULL,
     EXPR_IN,      /* operands[0] in (the rest) */
@@ -41,8 +50,10 @@ struct Expr {
     ExprKind kind;
     Span span;
     Name name;
+    Name qualifier;
     EtlText text;
     ExprList operands;
+    BindingList options;
     TypeName *type;
     Expr *format;
     Expr *subject;   /* of a case */
@@ -50,15 +61,6 @@ struct Expr {
     int nesting;     /* levels of it; a chain such as a + b + c is one */
     int height;
 };
-
-/* `name: value`, `name = value` or `value as name`. The name may be absent; in a select, so may the
- * value, which stands for *. */
-typedef struct {
-    Name name;
-    Expr *value;
-    Span span;
-} Binding;
-typedef LIST(Binding) BindingList;
 
 /* X(id, word) */
 #define ATTRIBUTES(X)       \
@@ -94,7 +96,7 @@ typedef LIST(Attribute) AttributeList;
 /* A column of a schema, a sink or a control file; also a parameter. */
 typedef struct {
     Name name;
-    Name alias;     /* in a sink */
+    Name alias;     /* in a sink, or after `returning` */
     TypeName *type; /* NULL if it is left out */
     AttributeList attributes;
     Expr *value; /* a control file's expression */
@@ -112,19 +114,56 @@ typedef struct {
     NameList aliases;
 } Endpoint;
 
+/* The clauses of upsert, update and delete. */
+typedef struct {
+    Name alias;
+    NameList keys;
+    bool nulls_match;
+    Expr *where;
+    NameList fills;
+    NameList clears;
+    bool has_insert_only;
+    NameList insert_only;
+    Expr *when;
+    BindingList assignments;
+    bool deletes_missing;
+    Expr *missing;
+} Change;
+
+/* X(id, word) */
+#define JOIN_KINDS(X) \
+    X(INNER, "")      \
+    X(LEFT, "left")   \
+    X(RIGHT, "right") \
+    X(FULL, "full")   \
+    X(CROSS, "cross") \
+    X(SEMI, "semi")   \
+    X(ANTI, "anti")
+
+typedef enum {
+#define AS_ENUM(id, word) JOIN_##id,
+    JOIN_KINDS(AS_ENUM)
+#undef AS_ENUM
+} JoinKind;
+
 typedef enum {
     STAGE_INVALID,
-    STAGE_SET,      /* bindings */
-    STAGE_SELECT,   /* bindings */
-    STAGE_DROP,     /* names */
-    STAGE_RENAME,   /* bindings of an EXPR_NAME */
-    STAGE_FILL,     /* names */
-    STAGE_WHERE,    /* value */
-    STAGE_LIMIT,    /* value, and second for the offset */
-    STAGE_CHECK,    /* value, and second for the message */
-    STAGE_APPLY,    /* value */
-    STAGE_PARSE,    /* value and endpoint */
-    STAGE_INTO,     /* endpoint */
+    STAGE_SET,    /* bindings */
+    STAGE_SELECT, /* bindings */
+    STAGE_DROP,   /* names */
+    STAGE_RENAME, /* bindings of an EXPR_NAME */
+    STAGE_FILL,   /* names */
+    STAGE_WHERE,  /* value */
+    STAGE_LIMIT,  /* value, and second for the offset */
+    STAGE_CHECK,  /* value, and second for the message */
+    STAGE_APPLY,  /* value */
+    STAGE_PARSE,  /* value and endpoint */
+    STAGE_INTO,   /* endpoint and returning */
+    STAGE_UPSERT, /* the same, with change */
+    STAGE_UPDATE,
+    STAGE_DELETE,
+    STAGE_CALL,     /* endpoint and returning */
+    STAGE_JOIN,     /* join and endpoint; value or names for what matches */
     STAGE_ON_ERROR, /* value for the limit; endpoint, or else keeps */
 } StageKind;
 
@@ -136,6 +175,9 @@ typedef struct {
     Expr *value;
     Expr *second;
     Endpoint *endpoint;
+    Change *change;
+    ColumnList returning;
+    JoinKind join;
     bool is_percent;
     bool keeps;
 } Stage;
@@ -148,18 +190,24 @@ typedef struct {
 } Flow;
 
 typedef enum {
-    STATEMENT_INVALID,  /* name, if it got as far as declaring one */
-    STATEMENT_IMPORT,   /* value */
-    STATEMENT_PARAM,    /* name, type and value */
-    STATEMENT_SCHEMA,   /* name and columns */
-    STATEMENT_FUNCTION, /* name, columns and value */
-    STATEMENT_BUILTIN,  /* the same, with type and traits; value is the C function's name */
-    STATEMENT_STREAM,   /* name, columns and flow */
+    STATEMENT_INVALID,    /* name, if it got as far as declaring one */
+    STATEMENT_IMPORT,     /* value */
+    STATEMENT_PARAM,      /* name, type and value */
+    STATEMENT_SCHEMA,     /* name and columns */
+    STATEMENT_FUNCTION,   /* name, columns and value */
+    STATEMENT_BUILTIN,    /* the same, with type and traits; value is the C function's name */
+    STATEMENT_STREAM,     /* name, columns and flow */
+    STATEMENT_CONNECTION, /* name and endpoint */
     STATEMENT_FLOW,
-    STATEMENT_ECHO, /* value */
+    STATEMENT_SQL, /* endpoint, whose arguments are the connection, the SQL and its values */
+    STATEMENT_TRANSACTION, /* body */
+    STATEMENT_ECHO,        /* value */
 } StatementKind;
 
-typedef struct {
+typedef struct Statement Statement;
+typedef LIST(Statement) Block;
+
+struct Statement {
     StatementKind kind;
     Span span;
     Name name;
@@ -169,11 +217,13 @@ typedef struct {
     NameList traits;
     Expr *value;
     Flow *flow;
-} Statement;
+    Endpoint *endpoint;
+    Block body;
+};
 
 /* A parsed source. Which of the first three it has depends on how it was parsed. */
 typedef struct {
-    LIST(Statement) statements;
+    Block statements;
     ColumnList control_columns;
     Expr *expression;
     bool is_oracle; /* a control file's server */

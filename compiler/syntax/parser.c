@@ -63,10 +63,10 @@ static bool is_among(const char *word, const char *const *words, size_t count)
 /* Operators could follow any expression, and most keywords are also names, so neither is listed. */
 static bool is_worth_listing(const char *word, const char *const *expected, size_t count)
 {
-    static const char *const operators[] = {"+",     "-",       "*",   "/",     "%",  "div", "mod",
-                                            "::",    "=",       "<",   ">",     "<=", ">=",  "<>",
-                                            "and",   "or",      "&&",  "||",    "is", "in",  "like",
-                                            "ilike", "between", "not", "a text"};
+    static const char *const operators[] = {
+        "+",  "-",  "*",  "/",    "%",     "div",     "mod", "::",    ".",
+        "=",  "<",  ">",  "<=",   ">=",    "<>",      "and", "or",    "&&",
+        "||", "is", "in", "like", "ilike", "between", "not", "a text"};
     if (is_among("a name", expected, count))
         return !islower((unsigned char)*word) || strchr(word, ' ');
     bool follows_operand = is_among("::", expected, count);
@@ -79,6 +79,7 @@ static const char *describe_expected(Parser *parser, const char *const *expected
 {
     if (is_among("case", expected, count))
         return "an expression";
+    bool wants_stage = is_among("select", expected, count) && !is_among("a name", expected, count);
     const char *listed[SHOWN_EXPECTED];
     size_t total = 0;
     for (size_t index = 0; index < count; index++) {
@@ -90,6 +91,8 @@ static const char *describe_expected(Parser *parser, const char *const *expected
         if (total < SHOWN_EXPECTED)
             listed[total++] = strchr(word, ' ') ? word : arena_format(parser->arena, "'%s'", word);
     }
+    if (wants_stage)
+        return "a stage";
     const char *list = "";
     for (size_t index = 0; index < total; index++)
         list = arena_format(parser->arena, "%s%s%s", list,
@@ -209,6 +212,8 @@ Expr *expr_make(Parser *parser, Expr expr)
                      (expr.kind == EXPR_OPERATOR || expr.kind == EXPR_AND || expr.kind == EXPR_OR);
     LIST_EACH (operand, expr.operands)
         measure(&expr, *operand, is_binary);
+    LIST_EACH (option, expr.options)
+        measure(&expr, option->value, false);
     measure(&expr, expr.format, false);
     measure(&expr, expr.subject, false);
     measure(&expr, expr.otherwise, false);
@@ -254,6 +259,18 @@ Expr *expr_logic(Parser *parser, ExprKind kind, Span span, Span word, Expr *left
                                     .span = span,
                                     .name = token_name(parser, word),
                                     .operands = expr_list(parser, left, (ExprList){&right, 1})});
+}
+
+Expr *expr_call(Parser *parser, const Endpoint *call)
+{
+    Expr expr = {.kind = EXPR_CALL, .span = call->span, .name = call->name};
+    LIST_EACH (argument, call->arguments) {
+        if (argument->name.text)
+            LIST_PUSH(parser->arena, expr.options, *argument);
+        else
+            LIST_PUSH(parser->arena, expr.operands, argument->value);
+    }
+    return expr_make(parser, expr);
 }
 
 Expr *expr_negate_if(Parser *parser, bool is_negated, Expr *test)

@@ -40,6 +40,7 @@ Expr *expr_wrap(Parser *parser, ExprKind kind, Span span, Expr *operand);
 Expr *expr_operator(Parser *parser, Span span, const char *symbol, Span symbol_span, Expr *left,
                     Expr *right);
 Expr *expr_logic(Parser *parser, ExprKind kind, Span span, Span word, Expr *left, Expr *right);
+Expr *expr_call(Parser *parser, const Endpoint *call);
 Expr *expr_negate_if(Parser *parser, bool is_negated, Expr *test);
 ExprList expr_list(Parser *parser, Expr *first, ExprList rest);
 

@@ -1,5 +1,6 @@
 #include "compiler/syntax/source.h"
 
+#include "runtime/io/passwords.h"
 #include "stdlib/unicode.h"
 
 #include <errno.h>
@@ -137,15 +138,20 @@ static const char *character_start(const char *at)
 }
 
 /* A very long line is shown only around the place. */
-static void print_excerpt(Span span, const char *line)
+static void print_excerpt(Span span, const char *whole_line)
 {
+    const char *line = whole_line;
     const char *start = span_text(span).data;
     const char *end = start + strcspn(start, "\r\n");
     if (start - line > CONTEXT_BYTES)
         line = character_start(start - CONTEXT_BYTES);
     if (end - start > CONTEXT_BYTES)
         end = character_start(start + CONTEXT_BYTES);
-    fprintf(stderr, "%.*s\n", (int)(end - line), line);
+    char *shown = strndup(whole_line, strcspn(whole_line, "\r\n"));
+    if (shown)
+        etl_mask_passwords(shown);
+    fprintf(stderr, "%.*s\n", (int)(end - line), shown ? shown + (line - whole_line) : "");
+    free(shown);
     print_under(etl_span(line, start), ' ');
     fputc('^', stderr);
     const char *second = character_start(start + 1);

@@ -9,16 +9,32 @@
 #pragma clang diagnostic push
 #pragma clang diagnostic error "-Wpadded"
 
+/* A loader's first variables. */
+enum { ETL_LOADER_DRIVER, ETL_LOADER_ADDRESS, ETL_LOADER_VARIABLES };
+
+/* Where a job's rejects go. */
+typedef struct {
+    int32_t options; /* of their sink */
+    int32_t limit;
+} EtlRejects;
+
 /* The loader fills in these variables from its command line, then runs the job. */
+typedef struct {
+    EtlJobCode *code;
+    int32_t source_options;
+    int32_t step_options; /* this and the discards, if it loads */
+    EtlRejects bad;
+    EtlRejects discarded;
+} EtlTableJob;
+
 typedef struct {
     const char *name;
     const char *control; /* the control file's text */
-    EtlJobCode *job;
-    int32_t source_options;
-    int32_t bad_options; /* of the sink for bad rows */
-    int32_t error_limit;
+    EtlTableJob printing;
+    EtlTableJob loading;
     bool is_oracle;
-    char spare[3];
+    bool can_print; /* else it has no such job, since it needs a database */
+    char spare[6];
 } EtlTable;
 
 typedef struct {

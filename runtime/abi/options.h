@@ -12,6 +12,8 @@
     X(JSONL, "jsonl", etl_jsonl_source)       \
     X(INSERTS, "inserts", etl_inserts_source) \
     X(EXCEL, "excel", etl_excel_source)       \
+    X(TABLE, "table", etl_database_source)    \
+    X(QUERY, "query", etl_database_source)    \
     X(LOADER, "", etl_loader_source)          \
     X(RANGE, "range", etl_range_source)
 
@@ -22,23 +24,40 @@
     X(JSONL, "jsonl", etl_jsonl_sink) \
     X(EXCEL, "excel", etl_excel_sink)
 
+/* X(id, name, the runtime's EtlStepType) */
+#define ETL_STEPS(X)                     \
+    X(INSERT, "into", etl_insert_step)   \
+    X(UPSERT, "upsert", etl_change_step) \
+    X(UPDATE, "update", etl_change_step) \
+    X(DELETE, "delete", etl_change_step) \
+    X(LOAD, "load", etl_load_step)       \
+    X(QUERY, "query", etl_lookup_step)   \
+    X(CALL, "call", etl_procedure_step)  \
+    X(NEXTVAL, "nextval", etl_sequence_step)
+
 typedef enum {
 #define AS_SOURCE(id, name, symbol) ETL_FROM_##id,
 #define AS_SINK(id, name, symbol) ETL_INTO_##id,
-    ETL_SOURCES(AS_SOURCE) ETL_SINKS(AS_SINK)
+#define AS_STEP(id, name, symbol) ETL_STEP_##id,
+    ETL_SOURCES(AS_SOURCE) ETL_SINKS(AS_SINK) ETL_STEPS(AS_STEP)
+#undef AS_STEP
 #undef AS_SOURCE
 #undef AS_SINK
 } EtlConnector;
 
 #define ETL_FROM(id) (1U << ETL_FROM_##id)
 #define ETL_INTO(id) (1U << ETL_INTO_##id)
-#define ETL_FROM_TABLE (ETL_FROM(CSV) | ETL_FROM(FIXED))
-#define ETL_FROM_REPORT (ETL_FROM_TABLE | ETL_FROM(LINES))
+#define ETL_STEP(id) (1U << ETL_STEP_##id)
+#define ETL_FROM_FLAT (ETL_FROM(CSV) | ETL_FROM(FIXED))
+#define ETL_FROM_REPORT (ETL_FROM_FLAT | ETL_FROM(LINES))
 #define ETL_FROM_TEXT (ETL_FROM_REPORT | ETL_FROM(JSONL) | ETL_FROM(INSERTS))
 #define ETL_FROM_FILE (ETL_FROM_TEXT | ETL_FROM(EXCEL))
-#define ETL_INTO_TABLE (ETL_INTO(CSV) | ETL_INTO(FIXED) | ETL_INTO(EXCEL))
+#define ETL_INTO_FLAT (ETL_INTO(CSV) | ETL_INTO(FIXED) | ETL_INTO(EXCEL))
 #define ETL_INTO_TEXT (ETL_INTO(CSV) | ETL_INTO(FIXED) | ETL_INTO(JSONL))
 #define ETL_INTO_FILE (ETL_INTO_TEXT | ETL_INTO(EXCEL))
+#define ETL_STEP_ADDS (ETL_STEP(INSERT) | ETL_STEP(UPSERT))
+#define ETL_STEP_SEEKS (ETL_STEP(UPDATE) | ETL_STEP(DELETE))
+#define ETL_STEP_WRITES (ETL_STEP_ADDS | ETL_STEP_SEEKS)
 
 /* X(id, name, check, the connectors that take it)
  * The check is a function in runtime/options.etl: its parameter is the option's type, and it
@@ -54,17 +73,27 @@ typedef enum {
     X(TRAILING, "", "_switch", 0)                                                            \
     X(FORMAT, "", "_number", 0)                                                              \
     X(COMPRESSION, "", "_argument", 0)                                                       \
+    X(CONNECTION, "", "_argument", 0)                                                        \
+    X(DRIVER, "", "_argument", 0)                                                            \
+    X(ADDRESS, "", "_address", 0)                                                            \
+    X(DIALECT, "", "_argument", 0)                                                           \
+    X(NAME, "", "_argument", 0)                                                              \
+    X(SQL, "", "_argument", 0)                                                               \
+    X(ARGUMENTS, "", "_number", 0)                                                           \
+    X(KINDS, "", "_any_text", 0)                                                             \
+    X(CLAUSES, "", "_any_text", 0)                                                           \
+    X(REPLACE, "", "_switch", 0)                                                             \
     X(MATCH, "match", "_expression", ETL_FROM_FILE)                                          \
     X(SEPARATOR, "separator", "_separator", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED)) \
     X(QUOTE, "quote", "_mark", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED))              \
     X(QUOTE_ALL, "quote_all", "_switch", ETL_INTO(CSV) | ETL_INTO(FIXED))                    \
     X(ESCAPE, "escape", "_mark", ETL_FROM(CSV) | ETL_FROM(INSERTS))                          \
-    X(HEADER, "header", "_switch", ETL_FROM_TABLE | ETL_FROM(EXCEL) | ETL_INTO_TABLE)        \
+    X(HEADER, "header", "_switch", ETL_FROM_FLAT | ETL_FROM(EXCEL) | ETL_INTO_FLAT)          \
     X(NULL, "null", "_words", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED))               \
     X(COMMENT, "comment", "_words", ETL_FROM(CSV))                                           \
     X(NEWLINE, "newline", "_newline", ETL_FROM(CSV) | ETL_INTO_TEXT)                         \
-    X(EXTRA_FIELDS, "extra_fields", "_ignore_or_error", ETL_FROM_TABLE)                      \
-    X(MISSING_FIELDS, "missing_fields", "_null_or_error", ETL_FROM_TABLE)                    \
+    X(EXTRA_FIELDS, "extra_fields", "_ignore_or_error", ETL_FROM_FLAT)                       \
+    X(MISSING_FIELDS, "missing_fields", "_null_or_error", ETL_FROM_FLAT)                     \
     X(RECORD_LENGTH, "record_length", "_length", ETL_FROM(FIXED))                            \
     X(UNIT, "unit", "_char_or_byte", ETL_FROM(FIXED) | ETL_INTO(FIXED))                      \
     X(ENCODING, "encoding", "_encoding", ETL_FROM_TEXT | ETL_INTO_TEXT)                      \
@@ -83,10 +112,18 @@ typedef enum {
     X(SHEET, "sheet", "_any_text", ETL_FROM(EXCEL) | ETL_INTO(EXCEL))                        \
     X(RANGE, "range", "_any_text", ETL_FROM(EXCEL))                                          \
     X(STOP_AT_EMPTY, "stop_at_empty", "_switch", ETL_FROM(EXCEL))                            \
-    X(FOOTER, "footer", "_any_text", ETL_INTO_TABLE)                                         \
+    X(FOOTER, "footer", "_any_text", ETL_INTO_FLAT)                                          \
     X(APPEND, "append", "_switch", ETL_INTO_FILE)                                            \
     X(SPLIT_EVERY, "split_every", "_positive", ETL_INTO_FILE)                                \
-    X(TEMPLATE, "template", "_path", ETL_INTO(EXCEL))
+    X(TEMPLATE, "template", "_path", ETL_INTO(EXCEL))                                        \
+    X(SCHEMA, "schema", "_argument", ETL_FROM(TABLE) | ETL_STEP_WRITES | ETL_STEP(CALL))     \
+    X(CREATE, "create", "_switch", ETL_STEP_ADDS)                                            \
+    X(TRUNCATE, "truncate", "_switch", ETL_STEP_ADDS)                                        \
+    X(ALLOW_EMPTY, "allow_empty", "_switch", ETL_STEP_ADDS)                                  \
+    X(COMMIT_EVERY, "commit_every", "_positive", ETL_STEP_WRITES)                            \
+    X(CONNECTIONS, "connections", "_few", ETL_STEP(INSERT))                                  \
+    X(CUT_OFF, "cut_off", "_switch", ETL_STEP_ADDS | ETL_STEP(UPDATE))                       \
+    X(MUST_MATCH, "must_match", "_switch", ETL_STEP_SEEKS)
 
 typedef enum {
 #define AS_ENUM(id, name, check, connectors) ETL_OPTION_##id,
@@ -106,6 +143,12 @@ static inline bool etl_option_switch(const EtlValue *options, EtlOption option, 
 static inline int64_t etl_option_number(const EtlValue *options, EtlOption option)
 {
     return options[option].is_null ? 0 : options[option].integer;
+}
+
+/* For an option whose check ends it in a NUL. NULL if it was not given. */
+static inline const char *etl_option_string(const EtlValue *options, EtlOption option)
+{
+    return options[option].is_null ? NULL : options[option].text.data;
 }
 
 /* `otherwise` is a literal of at most one character. */

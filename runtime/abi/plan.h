@@ -53,7 +53,12 @@ typedef enum {
     ETL_CARRY_LAG,    /* `to` is the previous row's `from` */
     ETL_CARRY_FILL,   /* `to` is the last `from` that was not NULL */
     ETL_CARRY_LIMIT,  /* keeps variables[count] rows, after variables[count + 1] */
+    /* Ends a join. Each row has become its candidates, for which `from` is true if they match, and
+     * then a blank, for which `to` is true. `keeps` says which of them stay. */
+    ETL_CARRY_MATCH,
 } EtlCarryKind;
+
+enum { ETL_KEEP_FIRST_MATCH = 1, ETL_KEEP_LATER_MATCHES = 2, ETL_KEEP_UNMATCHED = 4 };
 
 /* A step that depends on earlier blocks. The runtime applies it to each batch in turn. */
 typedef struct {
@@ -62,12 +67,48 @@ typedef struct {
     EtlSlot to;
     int32_t count;
     bool ends_input; /* a limit with no sink before it */
-    char spare[3];
+    uint8_t keeps;
+    char spare[2];
 } EtlCarry;
+
+/* A value that a step takes from each row, or gives to it. */
+typedef struct {
+    const char *name; /* the table's column, or "" */
+    EtlSlot slot;
+    EtlKind kind;
+    int32_t size; /* a decimal's precision or a text's most characters; 0 if it is open */
+    int32_t scale;
+    bool is_required;
+    bool is_secret;
+    char spare[2];
+} EtlOperand;
+
+/* A stage that hands whole batches to a database. A result is always text, which the next segment
+ * reads as it would a field. */
+typedef struct {
+    const void *type; /* an EtlStepType */
+    const char *place;
+    const EtlOperand *arguments;
+    const EtlOperand *results;
+    const EtlSlot *kept; /* what later stages need of a row as it arrives */
+    int32_t argument_count;
+    int32_t result_count;
+    int32_t kept_count;
+    int32_t connector;
+    int32_t options;
+    int32_t handler;           /* takes the rows that it refuses */
+    int32_t duplicate_handler; /* the same, where the cause is a key that is taken */
+    int32_t cut_handler;       /* logs what `cut_off` cuts */
+    EtlSlot own; /* a row's table name; a sequence's guard; the flag of a join's blank */
+    bool has_own;
+    bool writes;
+    char spare[6];
+} EtlStep;
 
 typedef struct {
     EtlSegmentCode *code;
     const EtlCarry *carries; /* applied to its output */
+    const EtlStep *step;     /* then this, unless it is NULL */
     int32_t carry_count;
     uint32_t row_size; /* of its output; 0 for the last segment */
 } EtlSegment;
@@ -82,7 +123,8 @@ typedef struct {
     char spare[2];
 } EtlSite;
 
-typedef enum { ETL_HANDLE_SKIP, ETL_HANDLE_KEEP, ETL_HANDLE_INTO } EtlHandling;
+/* A note is written as a reject is, but its row goes on. */
+typedef enum { ETL_HANDLE_SKIP, ETL_HANDLE_KEEP, ETL_HANDLE_INTO, ETL_HANDLE_NOTE } EtlHandling;
 
 /* The row that a handler's code takes from `input`. */
 #define ETL_REJECT_COLUMNS(X) \
@@ -112,7 +154,7 @@ typedef struct {
     bool is_percent;
     char spare[3];
     int32_t sink;
-    EtlSegmentCode *code; /* writes EtlRejectRows to that sink */
+    EtlSegment writer; /* takes EtlRejectRows to that sink, or else to its own step */
 } EtlHandler;
 
 /* Code that each program holds a copy of, built for its CPU. runtime/format/scan.h has the
@@ -159,6 +201,24 @@ typedef struct {
 } EtlProgram;
 
 #pragma clang diagnostic pop
+
+/* The first segment that ends in a step, or ETL_NONE. */
+static inline int32_t etl_first_step(const EtlPlan *plan)
+{
+    for (int32_t segment = 0; segment < plan->segment_count; segment++)
+        if (plan->segments[segment].step)
+            return segment;
+    return ETL_NONE;
+}
+
+/* Whether anything can show a record as it was read. */
+static inline bool etl_writes_records(const EtlPlan *plan)
+{
+    for (int32_t index = 0; index < plan->handler_count; index++)
+        if (plan->handlers[index].writer.code)
+            return true;
+    return false;
+}
 
 /* Runs a flow to its end. False, with the run's error set, if it failed. */
 bool etl_run_flow(EtlContext *context, const EtlPlan *plan);

@@ -101,6 +101,26 @@ static void limit_rows(Step step)
     *batch = (EtlBatch){batch->rows + (size_t)first * step.row_size, end - first};
 }
 
+static void keep_matches(Step step)
+{
+    EtlBatch *batch = &step.work->block.output;
+    EtlSlot matches = step.carry->from;
+    char *kept = batch->rows;
+    bool has_matched = false;
+    for (int64_t index = 0; index < batch->count; index++) {
+        const char *row = batch->rows + (size_t)index * step.row_size;
+        bool is_blank = row[step.carry->to.offset];
+        bool is_match = !is_blank && !row[matches.null_offset] && row[matches.offset];
+        int sort = is_match ? (has_matched ? ETL_KEEP_LATER_MATCHES : ETL_KEEP_FIRST_MATCH)
+                   : is_blank && !has_matched ? ETL_KEEP_UNMATCHED
+                                              : 0;
+        if (step.carry->keeps & sort)
+            kept = (char *)memmove(kept, row, step.row_size) + step.row_size;
+        has_matched = !is_blank && (has_matched || is_match);
+    }
+    batch->count = (int64_t)((size_t)(kept - batch->rows) / step.row_size);
+}
+
 void etl_apply_carries(EtlWork *work, int32_t segment)
 {
     const EtlSegment *planned = &work->flow->plan->segments[segment];
@@ -117,6 +137,9 @@ void etl_apply_carries(EtlWork *work, int32_t segment)
             break;
         case ETL_CARRY_LIMIT:
             limit_rows(step);
+            break;
+        case ETL_CARRY_MATCH:
+            keep_matches(step);
             break;
         }
     }

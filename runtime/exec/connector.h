@@ -4,6 +4,7 @@
 
 #include "runtime/abi/options.h"
 #include "runtime/abi/plan.h"
+#include "runtime/exec/run.h"
 #include "runtime/io/buffer.h"
 #include "runtime/io/error.h"
 
@@ -15,6 +16,8 @@ typedef struct {
     const EtlValue *options;
     const EtlKernels *kernels;
     const atomic_bool *stop; /* set once the flow needs no more input */
+    EtlRun *run;
+    const EtlPlan *plan;
 } EtlOpening;
 
 enum { ETL_FLAW_SIZE = 160 };

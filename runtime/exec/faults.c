@@ -33,9 +33,11 @@ static bool link_kept(EtlWork *work, int64_t record)
     return true;
 }
 
-static bool add_fault(EtlWork *work, EtlFault fault, const char *message)
+bool etl_add_fault(EtlWork *work, EtlFault fault, const char *message)
 {
     fault.message = work->messages.length;
+    fault.next_kept = 0;
+    work->is_doomed |= fault.handler == ETL_NONE;
     work->is_out_of_memory |= !etl_buffer_add(&work->messages, message, strlen(message) + 1) ||
                               !etl_buffer_add(&work->faults, &fault, sizeof fault) ||
                               (is_kept(work->flow, &fault) && !link_kept(work, fault.record));
@@ -51,14 +53,14 @@ bool etl_reject(EtlBlock *block, int64_t site)
     EtlFault fault = {.record = block->context.record,
                       .field = planned->field,
                       .handler = block->context.failure.is_fatal ? ETL_NONE : planned->handler};
-    return add_fault(work, fault, message);
+    return etl_add_fault(work, fault, message);
 }
 
 bool etl_add_flaw(EtlWork *work, const EtlFlaw *flaw)
 {
     EtlFault fault = {
         .record = flaw->record, .field = "", .handler = work->flow->plan->source_handler};
-    return add_fault(work, fault, flaw->message);
+    return etl_add_fault(work, fault, flaw->message);
 }
 
 /* The current row's next fault that `handler` kept: the first, if `after` is NULL. */
@@ -103,23 +105,30 @@ EtlStatus etl_kept_list(EtlWork *work, int64_t handler, bool of_messages, EtlTex
     return etl_keep(&work->block.context, start, cursor - strlen(joint), result);
 }
 
-static EtlOrigin origin_of(EtlWork *work, const EtlFault *fault)
-{
-    return work->flow->source_type->locate(work->flow->source, &work->piece, fault->record);
-}
-
 static void describe(EtlWork *work, const EtlFault *fault, EtlError *description)
 {
-    EtlOrigin origin = origin_of(work, fault);
+    EtlOrigin origin = etl_work_origin(work, fault->record);
     etl_error(description, "%.*s:%" PRId64 ": %s%s%s", (int)origin.source.length,
               origin.source.data, origin.line, fault->field, *fault->field ? ": " : "",
               part_of(work, fault, true));
 }
 
+/* A table takes its rejects at the flow's end, so that they can be saved after a rollback too. */
+static bool set_reject_aside(EtlWork *work, const EtlHandler *handler)
+{
+    EtlFlow *flow = work->flow;
+    EtlBuffer *packed = &work->encoded.bytes;
+    packed->length = 0;
+    return (etl_pack_row(packed, handler->writer.step, work->block.output.rows) ||
+            etl_error_memory(&flow->error)) &&
+           etl_spool_add(&flow->rejects[handler - flow->plan->handlers], etl_buffer_text(packed),
+                         &flow->error);
+}
+
 static bool write_reject(EtlWork *work, EtlFault fault, const EtlHandler *handler)
 {
     EtlBlock *block = &work->block;
-    EtlOrigin origin = origin_of(work, &fault);
+    EtlOrigin origin = etl_work_origin(work, fault.record);
     const char *message = part_of(work, &fault, true);
     EtlRejectRow row = {.number = fault.record,
                         .source = {.text = origin.source},
@@ -128,14 +137,16 @@ static bool write_reject(EtlWork *work, EtlFault fault, const EtlHandler *handle
                         .record = {.text = origin.record}};
     if (etl_keep_copy(&block->context, fault.field, strlen(fault.field), &row.field.text) !=
             ETL_OK ||
-        etl_keep_copy(&block->context, message, strlen(message), &row.message.text) != ETL_OK)
+        etl_keep_copy(&block->context, message, strlen(message), &row.message.text) != ETL_OK ||
+        !etl_buffer_reserve(&work->batches[0], handler->writer.row_size))
         return etl_error_memory(&work->flow->error);
     block->input = (const char *)&row;
+    block->output = (EtlBatch){work->batches[0].data, 0};
     block->first = 0;
     block->end = 1;
     block->context.scratch.floor = block->context.scratch.next;
-    if (handler->code(block))
-        return true;
+    if (handler->writer.code(block))
+        return !handler->writer.step || set_reject_aside(work, handler);
     if (work->is_out_of_memory)
         return etl_error_memory(&work->flow->error);
     describe(work, &faults_of(work)[ETL_ITEM_COUNT(work->faults, EtlFault) - 1],
@@ -153,9 +164,10 @@ static bool handle(EtlWork *work, EtlFault fault)
     EtlFlow *flow = work->flow;
     const EtlHandler *handler = &flow->plan->handlers[fault.handler];
     const EtlValue *limit = limit_of(flow, handler);
-    flow->counts.rejected += handler->handling != ETL_HANDLE_KEEP;
+    flow->counts.rejected +=
+        handler->handling == ETL_HANDLE_SKIP || handler->handling == ETL_HANDLE_INTO;
     flow->handled[fault.handler]++;
-    if (handler->handling == ETL_HANDLE_INTO && !write_reject(work, fault, handler))
+    if (handler->writer.code && !write_reject(work, fault, handler))
         return false;
     bool is_over =
         !limit->is_null && !handler->is_percent && flow->handled[fault.handler] > limit->integer;
@@ -181,7 +193,14 @@ static int compare_faults(const void *left, const void *right)
     return (one->message > other->message) - (one->message < other->message);
 }
 
-static bool check_marks(EtlWork *work)
+void etl_sort_faults(EtlWork *work)
+{
+    size_t count = ETL_ITEM_COUNT(work->faults, EtlFault);
+    if (count > 1 && work->flow->plan->segment_count > 1)
+        qsort(work->faults.data, count, sizeof(EtlFault), compare_faults);
+}
+
+bool etl_check_marks(EtlWork *work)
 {
     EtlFlow *flow = work->flow;
 
@@ -190,8 +209,7 @@ static bool check_marks(EtlWork *work)
         work->block.context.marks[column] = 0;
         if (flow->marks[column] != (ETL_MARK_POINT | ETL_MARK_COMMA))
             continue;
-        EtlOrigin last =
-            flow->source_type->locate(flow->source, &work->piece, work->piece.record_count - 1);
+        EtlOrigin last = etl_work_origin(work, work->piece.record_count - 1);
         return etl_error(
             &flow->error,
             "%.*s: %s: by line %" PRId64 " the column has used both '.' and ',' as its "
@@ -207,8 +225,7 @@ bool etl_settle_faults(EtlWork *work)
     if (work->is_out_of_memory)
         return etl_error_memory(&flow->error);
     size_t count = ETL_ITEM_COUNT(work->faults, EtlFault);
-    if (count > 1 && flow->plan->segment_count > 1)
-        qsort(work->faults.data, count, sizeof(EtlFault), compare_faults);
+    etl_sort_faults(work);
     for (size_t index = 0; index < count && faults_of(work)[index].record < work->needed_records;
          index++) {
         EtlFault fault = faults_of(work)[index];
@@ -217,7 +234,7 @@ bool etl_settle_faults(EtlWork *work)
         if (fault.handler == ETL_NONE || !handle(work, fault))
             return false;
     }
-    return check_marks(work);
+    return etl_check_marks(work);
 }
 
 bool etl_check_totals(EtlFlow *flow)

@@ -1,5 +1,6 @@
 /* A flow from start to end: open everything, run the blocks, then commit all or nothing. */
 #include "runtime/exec/flow.h"
+#include "runtime/exec/session.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -8,8 +9,12 @@
 
 static EtlOpening opening_of(EtlFlow *flow, const EtlEndpoint *endpoint)
 {
-    return (EtlOpening){endpoint, flow->run->context.variables + endpoint->options,
-                        &flow->plan->kernels, &flow->stop};
+    return (EtlOpening){endpoint,
+                        flow->run->context.variables + endpoint->options,
+                        &flow->plan->kernels,
+                        &flow->stop,
+                        flow->run,
+                        flow->plan};
 }
 
 static bool allocate(EtlFlow *flow)
@@ -55,12 +60,12 @@ static bool open_ends(EtlFlow *flow)
     EtlOpening opening = opening_of(flow, &plan->source);
     flow->source = flow->source_type->open(&opening, &flow->error);
     for (int32_t index = 0; index < plan->handler_count; index++)
-        if (plan->handlers[index].handling == ETL_HANDLE_INTO)
+        if (plan->handlers[index].sink != ETL_NONE)
             flow->sinks[plan->handlers[index].sink].takes_rejects = true;
     bool is_open = flow->source != NULL;
     for (int32_t index = 0; is_open && index < plan->sink_count; index++)
         is_open = open_sink(flow, index);
-    return is_open;
+    return is_open && etl_open_stations(flow);
 }
 
 /* A failed block is written too: standard output gets the rows before an error, and a reject file
@@ -69,19 +74,13 @@ static bool commit_block(EtlWork *work)
 {
     EtlFlow *flow = work->flow;
     const EtlPiece *piece = &work->piece;
+    if (flow->first_step == ETL_NONE)
+        etl_settle_faults(work);
+    else
+        etl_run_tail(work);
     flow->counts.read += work->ends_input ? work->needed_records : piece->record_count;
     flow->counts.skipped += piece->skipped;
-    etl_settle_faults(work);
-    for (int32_t index = 0; index < flow->plan->sink_count; index++) {
-        EtlSink *sink = &flow->sinks[index];
-        EtlOutput *output = &work->block.outputs[index];
-        if (output->rows > 0 && !sink->type->write(sink->state, output, &flow->error))
-            sink->is_broken = true;
-        sink->rows += output->rows;
-        etl_buffer_clear(&output->bytes);
-        etl_buffer_clear(&output->marks);
-        output->rows = 0;
-    }
+    etl_work_write(work);
     if (piece->error.is_set && !work->ends_input)
         etl_error_pass(&flow->error, &piece->error);
     if (flow->run->is_cancelled)
@@ -91,36 +90,61 @@ static bool commit_block(EtlWork *work)
 
 static void name_committed(EtlFlow *flow)
 {
-    char *message = flow->error.message;
     for (const EtlSink *sink = flow->sinks; sink < flow->sinks + flow->plan->sink_count; sink++)
         if (sink->is_committed && !sink->takes_rejects)
-            snprintf(message + strlen(message), ETL_ERROR_SIZE - strlen(message),
-                     "\n%s has been written; the flow's other outputs are as they were",
-                     name_of(sink));
+            etl_error_add(&flow->error,
+                          "%s has been written; the flow's other files are as they were",
+                          name_of(sink));
+    if (flow->commits_freely)
+        etl_error_add(
+            &flow->error,
+            "%s: with several connections, rows before and after this may have been committed",
+            flow->plan->place);
+    if (flow->committed_rows > 0)
+        etl_error_add(&flow->error,
+                      "%s: the first %" PRId64 " rows to reach the database stay committed",
+                      flow->plan->place, flow->committed_rows);
 }
 
-/* Prepares every sink of one sort, then commits them. Rejects are saved even after a failure,
- * unless there are none to replace an earlier run's with. */
-static void finish_sinks(EtlFlow *flow, bool of_rejects)
+/* Prepares, or else commits, every sink of one sort. Rejects are saved even after a failure, unless
+ * there are none to replace an earlier run's with. */
+static bool finish_sinks(EtlFlow *flow, bool of_rejects, bool commits)
 {
     bool has_failed = flow->error.is_set;
-    for (int pass = 0; pass < 2; pass++) {
-        for (EtlSink *sink = flow->sinks; sink < flow->sinks + flow->plan->sink_count; sink++) {
-            if (sink->takes_rejects != of_rejects || sink->is_broken ||
-                (has_failed && !(of_rejects && sink->rows > 0)))
-                continue;
-            if (!(pass == 0 ? sink->type->prepare : sink->type->commit)(sink->state, &flow->error))
-                return;
-            sink->is_committed = pass == 1;
-        }
+    for (EtlSink *sink = flow->sinks; sink < flow->sinks + flow->plan->sink_count; sink++) {
+        if (sink->takes_rejects != of_rejects || sink->is_broken || (has_failed && sink->rows == 0))
+            continue;
+        if (!(commits ? sink->type->commit : sink->type->prepare)(sink->state, &flow->error))
+            return false;
+        sink->is_committed = commits;
     }
+    return true;
+}
+
+/* Rejects come first, so that no row is left out unless it has been saved. */
+static void conclude(EtlFlow *flow)
+{
+    EtlError *error = &flow->error;
+    if (finish_sinks(flow, true, false))
+        finish_sinks(flow, true, true);
+    if (!error->is_set && etl_finish_stations(flow) && etl_save_rejects(flow, error) &&
+        finish_sinks(flow, false, false) &&
+        etl_commit_sessions(flow->run, false, flow->plan->place, error)) {
+        finish_sinks(flow, false, true);
+        return;
+    }
+    etl_abort_sessions(flow->run);
+    EtlError later = {0};
+    if (flow->counts.rejected > 0 &&
+        !(etl_save_rejects(flow, &later) &&
+          etl_commit_sessions(flow->run, false, flow->plan->place, &later)))
+        etl_error_add(error, "the rejects could not be saved: %s", later.message);
 }
 
 static void close_flow(EtlFlow *flow)
 {
     const EtlPlan *plan = flow->plan;
-    if (flow->source)
-        flow->source_type->close(flow->source);
+    etl_close_stations(flow);
     for (int32_t index = 0; flow->sinks && index < plan->sink_count; index++)
         if (flow->sinks[index].state)
             flow->sinks[index].type->close(flow->sinks[index].state);
@@ -151,6 +175,14 @@ static void report(EtlFlow *flow, double seconds)
         etl_log(flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into %s", flow->plan->place,
                 sink->rows, name_of(sink));
     }
+    for (int32_t index = 0; index < flow->plan->segment_count; index++) {
+        const EtlStation *station = &flow->stations[index];
+        if (!station->plan || !station->plan->writes)
+            continue;
+        counts->written += station->rows;
+        etl_log(flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into its table",
+                station->plan->place, station->rows);
+    }
     char skipped[ETL_FLAW_SIZE] = "";
     if (counts->skipped > 0)
         snprintf(skipped, sizeof skipped, ", %" PRId64 " empty lines skipped", counts->skipped);
@@ -162,17 +194,28 @@ static void report(EtlFlow *flow, double seconds)
 bool etl_run_flow(EtlContext *context, const EtlPlan *plan)
 {
     double started = seconds_now();
-    EtlFlow flow = {.run = (EtlRun *)context, .plan = plan, .source_type = plan->source.type};
-    if (allocate(&flow) && open_ends(&flow)) {
+    EtlRun *run = (EtlRun *)context;
+    EtlFlow flow = {.run = run,
+                    .plan = plan,
+                    .source_type = plan->source.type,
+                    .first_step = etl_first_step(plan),
+                    .threads = run->threads};
+    bool is_open = allocate(&flow) && open_ends(&flow);
+    if (is_open) {
         etl_run_workers(&flow, commit_block);
+        etl_release_tail(&flow, true);
         etl_check_totals(&flow);
-        finish_sinks(&flow, true); /* first, so that no row is left out unless it has been saved */
-        finish_sinks(&flow, false);
-        if (flow.error.is_set)
-            name_committed(&flow);
-        else
-            report(&flow, seconds_now() - started);
     }
+    if (flow.source)
+        flow.source_type->close(flow.source);
+    if (is_open)
+        conclude(&flow);
+    if (flow.error.is_set)
+        etl_abort_sessions(run);
+    if (is_open && flow.error.is_set)
+        name_committed(&flow);
+    else if (is_open)
+        report(&flow, seconds_now() - started);
     flow.run->last_flow = flow.counts;
     close_flow(&flow);
     return !flow.error.is_set || etl_error_pass(&flow.run->error, &flow.error);

@@ -1,6 +1,7 @@
 /* The command line of a compiled program. */
 #include "runtime/abi/cpu.h"
 #include "runtime/exec/run.h"
+#include "runtime/io/paths.h"
 #include "stdlib/text.h"
 #include "stdlib/unicode.h"
 
@@ -55,6 +56,7 @@ static void print_help(const char *command, const EtlProgram *program)
                param->default_source ? param->default_source : "");
     }
     puts("  --threads <int>                 default: one for each processor\n"
+         "  --temp-dir <folder>             default: $TMPDIR, or else /tmp\n"
          "  --log none|normal|full          default: normal, a line for each flow on standard "
          "error\n"
          "  --help");
@@ -78,6 +80,18 @@ bool etl_set_log_level(EtlRun *run, const char *value)
     return etl_error(&run->error, "--log: expected none, normal or full, found '%s'", value);
 }
 
+static bool set_temporary_folder(EtlRun *run, const char *value)
+{
+    run->temporary_folder = value;
+    return etl_is_folder(value) || etl_error(&run->error, "--temp-dir: %s is not a folder", value);
+}
+
+static const struct {
+    const char *name;
+    bool (*set)(EtlRun *run, const char *value);
+} settings[] = {
+    {"threads", etl_set_threads}, {"log", etl_set_log_level}, {"temp-dir", set_temporary_folder}};
+
 static bool set_param(EtlRun *run, const EtlParam *param, const char *value)
 {
     EtlValue *argument = &run->context.variables[param->argument];
@@ -94,14 +108,15 @@ static bool set_option(EtlRun *run, const EtlProgram *program, EtlText name, con
     for (int32_t index = 0; index < program->param_count; index++)
         if (names_option(name, program->params[index].name))
             param = &program->params[index];
-    if (!param && !names_option(name, "threads") && !names_option(name, "log"))
+    size_t setting = 0;
+    while (setting < ETL_COUNT(settings) && !names_option(name, settings[setting].name))
+        setting++;
+    if (!param && setting == ETL_COUNT(settings))
         return etl_error(&run->error, "there is no option --%.*s; --help lists them",
                          (int)name.length, name.data);
     if (!value)
         return etl_error(&run->error, "--%.*s needs a value", (int)name.length, name.data);
-    if (param)
-        return set_param(run, param, value);
-    return names_option(name, "log") ? etl_set_log_level(run, value) : etl_set_threads(run, value);
+    return param ? set_param(run, param, value) : settings[setting].set(run, value);
 }
 
 static bool read_arguments(EtlRun *run, const EtlProgram *program, char **arguments,

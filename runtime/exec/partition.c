@@ -133,8 +133,9 @@ static void *open_partitions(const EtlOpening *opening, EtlError *error)
     options[ETL_OPTION_PATH] = (EtlValue){.text = {nowhere, strlen(nowhere) + 1}};
     options[ETL_OPTION_APPEND].is_null = options[ETL_OPTION_SPLIT_EVERY].is_null = true;
     const EtlSinkType *type = opening->endpoint->type;
-    void *trial = type->open(
-        &(EtlOpening){opening->endpoint, options, opening->kernels, opening->stop}, error);
+    EtlOpening trying = *opening;
+    trying.options = options;
+    void *trial = type->open(&trying, error);
     if (!trial)
         return NULL;
     Partitions *all = malloc(sizeof *all);

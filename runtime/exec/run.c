@@ -1,5 +1,6 @@
 #include "runtime/exec/run.h"
 
+#include "runtime/exec/session.h"
 #include "runtime/io/target.h"
 #include "stdlib/calendar.h"
 
@@ -24,7 +25,10 @@ bool etl_run_start(EtlRun *run, size_t variable_count)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    *run = (EtlRun){.threads = usable_processors(), .log_level = ETL_LOG_NORMAL};
+    const char *folder = getenv("TMPDIR");
+    *run = (EtlRun){.threads = usable_processors(),
+                    .log_level = ETL_LOG_NORMAL,
+                    .temporary_folder = folder && *folder ? folder : "/tmp"};
     run->context.started = now.tv_sec * ETL_SECOND + now.tv_nsec / 1000;
     run->context.variables = calloc(variable_count + 1, sizeof(EtlValue));
     if (!run->context.variables)
@@ -36,6 +40,7 @@ bool etl_run_start(EtlRun *run, size_t variable_count)
 
 void etl_run_end(EtlRun *run)
 {
+    etl_close_sessions(run);
     free(run->context.variables);
     etl_context_free(&run->context);
 }

@@ -16,12 +16,17 @@ typedef struct {
     int64_t rejected;
 } EtlCounts;
 
+typedef struct EtlSession EtlSession;
+
 typedef struct {
     EtlContext context; /* first, so that a job's code can pass it for the run */
     int threads;
     EtlLogLevel log_level;
     bool is_loader;           /* each bad row is logged, and they may be all the rows */
     atomic_bool is_cancelled; /* flows look at it between blocks */
+    const char *temporary_folder;
+    EtlSession *sessions;
+    int transaction_depth;
     EtlCounts last_flow;
     EtlError error;
 } EtlRun;

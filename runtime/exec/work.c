@@ -10,6 +10,7 @@ EtlWork *etl_work_new(EtlFlow *flow)
     if (!work)
         return NULL;
     work->flow = flow;
+    work->located = &work->piece;
     EtlBlock *block = &work->block;
     block->context.variables = flow->run->context.variables;
     block->context.started = flow->run->context.started;
@@ -34,8 +35,9 @@ void etl_work_free(EtlWork *work)
         etl_buffer_free(&block->outputs[index].bytes);
         etl_buffer_free(&block->outputs[index].marks);
     }
-    EtlBuffer *buffers[] = {&work->piece.flaws, &work->batches[0], &work->batches[1],
-                            &work->faults,      &work->messages,   &work->kept_faults};
+    EtlBuffer *buffers[] = {&work->piece.flaws, &work->batches[0],    &work->batches[1],
+                            &work->faults,      &work->messages,      &work->kept_faults,
+                            &work->parcel,      &work->encoded.bytes, &work->encoded.starts};
     for (size_t index = 0; index < ETL_COUNT(buffers); index++)
         etl_buffer_free(buffers[index]);
     free(block->outputs);
@@ -52,7 +54,7 @@ void etl_work_reset(EtlWork *work)
         0;
     piece->error.is_set = false;
     work->needed_records = INT64_MAX;
-    work->ends_input = false;
+    work->ends_input = work->is_doomed = false;
     etl_scratch_reset(&work->block.context);
 }
 
@@ -99,18 +101,34 @@ void etl_work_run_segment(EtlWork *work, int32_t segment)
         run_range(work, planned, 0, count);
 }
 
-static EtlOrigin current_origin(EtlWork *work)
+void etl_work_write(EtlWork *work)
+{
+    EtlFlow *flow = work->flow;
+    for (int32_t index = 0; index < flow->plan->sink_count; index++) {
+        EtlSink *sink = &flow->sinks[index];
+        EtlOutput *output = &work->block.outputs[index];
+        if (output->rows > 0 && !sink->type->write(sink->state, output, &flow->error))
+            sink->is_broken = true;
+        sink->rows += output->rows;
+        etl_buffer_clear(&output->bytes);
+        etl_buffer_clear(&output->marks);
+        output->rows = 0;
+    }
+}
+
+EtlOrigin etl_work_origin(EtlWork *work, int64_t record)
 {
     const EtlFlow *flow = work->flow;
-    return flow->source_type->locate(flow->source, &work->piece, work->block.context.record);
+    return work->located ? flow->source_type->locate(flow->source, work->located, record)
+                         : etl_held_origin(work, record);
 }
 
 void etl_source_file(EtlWork *work, EtlText *result)
 {
-    *result = current_origin(work).source;
+    *result = etl_work_origin(work, work->block.context.record).source;
 }
 
 int64_t etl_source_line(EtlWork *work)
 {
-    return current_origin(work).line;
+    return etl_work_origin(work, work->block.context.record).line;
 }

@@ -54,6 +54,7 @@ static void leave_gate(Crew *crew, int32_t gate)
     pthread_mutex_unlock(&crew->lock);
 }
 
+/* The rest of the way from a first step is the commit's. */
 static void process(Crew *crew, EtlWork *work)
 {
     EtlFlow *flow = crew->flow;
@@ -67,6 +68,14 @@ static void process(Crew *crew, EtlWork *work)
             etl_apply_carries(work, segment - 1);
         leave_gate(crew, segment);
         etl_work_run_segment(work, segment);
+        if (segment != flow->first_step)
+            continue;
+        if (!await_gate(crew, segment + 1, work))
+            return;
+        etl_apply_carries(work, segment);
+        leave_gate(crew, segment + 1);
+        etl_visit(work, segment, flow->stations[segment].type->prepare, &work->encoded, 0);
+        return;
     }
 }
 
@@ -112,7 +121,7 @@ static void *serve(void *shared);
 static void add_thread(Crew *crew)
 {
     pthread_attr_t attributes;
-    if (crew->thread_count + 1 >= crew->flow->run->threads || pthread_attr_init(&attributes) != 0)
+    if (crew->thread_count + 1 >= crew->flow->threads || pthread_attr_init(&attributes) != 0)
         return;
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     crew->thread_count +=
@@ -194,12 +203,13 @@ static void disband(Crew *crew)
 
 void etl_run_workers(EtlFlow *flow, bool (*commit)(EtlWork *work))
 {
-    size_t capacity = (size_t)flow->run->threads * BLOCKS_PER_THREAD;
+    size_t capacity = flow->first_step == ETL_NONE ? (size_t)flow->threads * BLOCKS_PER_THREAD
+                                                   : (size_t)flow->threads + 1;
     Crew crew = {.flow = flow,
                  .commit = commit,
                  .capacity = capacity,
                  .claim_lock = PTHREAD_MUTEX_INITIALIZER,
-                 .threads = calloc((size_t)flow->run->threads, sizeof *crew.threads),
+                 .threads = calloc((size_t)flow->threads, sizeof *crew.threads),
                  .lock = PTHREAD_MUTEX_INITIALIZER,
                  .changed = PTHREAD_COND_INITIALIZER,
                  .gates = calloc((size_t)flow->plan->segment_count, sizeof *crew.gates),

@@ -96,7 +96,6 @@ ETL_INLINE EtlStatus etl_csv_put(EtlContext *context, EtlOutput *output, char *c
                       is_forced);
 }
 
-/* A field of the `record` of a row that was never text. */
 EtlStatus etl_csv_field_text(EtlContext *context, const EtlText *text, EtlText *result)
 {
     static const char comma[1 + ETL_PADDING] = ",";

@@ -10,4 +10,7 @@ EtlStatus etl_csv_put(EtlContext *context, EtlOutput *output, char *cursor, cons
                       const EtlText *separator, const EtlText *quote, bool is_forced,
                       char **result);
 
+/* A field of the `record` of a row that was never text. */
+EtlStatus etl_csv_field_text(EtlContext *context, const EtlText *text, EtlText *result);
+
 #endif

@@ -10,6 +10,8 @@
 enum {
     /* With its index and its output, a block stays in a core's L2 cache. */
     BLOCK_SIZE = 128 << 10,
+    /* A database takes each block in a few round trips, during which it stands idle. */
+    DATABASE_BLOCK_SIZE = 1 << 20,
     /* A cut moves at most this far to a line end; the first part is read in any case. */
     CUT_WINDOW = BLOCK_SIZE / 2,
     CUT_OVERLAP = 1 << 10,
@@ -22,6 +24,7 @@ typedef struct {
     void *settings;
     EtlInputs inputs;
     EtlTextFile *file;
+    size_t block_size;
     bool has_ended;
     bool is_file_new;
     EtlBitPlaces places;
@@ -52,7 +55,11 @@ void *etl_text_source_open(const EtlOpening *opening, const EtlTextFormat *forma
         etl_error_memory(error);
         return NULL;
     }
-    *source = (Source){.opening = *opening, .format = format, .settings = settings};
+    *source = (Source){.opening = *opening,
+                       .format = format,
+                       .settings = settings,
+                       .block_size = etl_first_step(opening->plan) != ETL_NONE ? DATABASE_BLOCK_SIZE
+                                                                               : BLOCK_SIZE};
     etl_bit_places_fill(&source->places);
     if (etl_inputs_open(&source->inputs, opening->options, error))
         return source;
@@ -80,13 +87,13 @@ static bool open_next_file(Source *source, EtlError *error)
     return source->file != NULL;
 }
 
-static void claim_shared(EtlTextFile *file, Piece *own)
+static void claim_shared(EtlTextFile *file, Piece *own, size_t block_size)
 {
-    size_t size = BLOCK_SIZE;
+    size_t size = block_size;
     if (file->record_length > 0 && file->record_length < size)
         size -= size % file->record_length;
     own->start = file->next_offset;
-    own->block.is_last = file->reader->size - own->start <= BLOCK_SIZE + CUT_WINDOW + 1;
+    own->block.is_last = file->reader->size - own->start <= (int64_t)block_size + CUT_WINDOW + 1;
     own->end = file->next_offset =
         own->block.is_last ? file->reader->size : own->start + (int64_t)size;
 }
@@ -102,7 +109,7 @@ static bool claim_streamed(Source *source, Piece *own, EtlError *error)
         return etl_error_memory(error);
     size_t whole = 0;
     while (state == ETL_READ_PAUSED && whole == 0 && !*stop) {
-        state = etl_read_up_to(file->reader, &own->bytes, BLOCK_SIZE, false, stop, error);
+        state = etl_read_up_to(file->reader, &own->bytes, source->block_size, false, stop, error);
         whole = etl_whole_lines(file, etl_buffer_text(&own->bytes));
     }
     own->block.is_last = state == ETL_READ_END;
@@ -130,7 +137,7 @@ static bool claim_text(Source *source, Piece *own, EtlError *error)
     etl_buffer_clear(&own->block.bounds);
     own->block.text = (EtlText){0};
     if (file->reader->descriptor >= 0)
-        claim_shared(file, own);
+        claim_shared(file, own, source->block_size);
     else if (!claim_streamed(source, own, error))
         return false;
     if (own->block.is_last)

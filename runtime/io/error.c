@@ -22,6 +22,18 @@ bool etl_error_system(EtlError *error, const char *name, const char *action)
     return etl_error(error, "%s: cannot %s: %s", name, action, strerror(errno));
 }
 
+void etl_error_add(EtlError *error, const char *format, ...)
+{
+    size_t length = strlen(error->message);
+    if (length + 1 == sizeof error->message)
+        return;
+    error->message[length++] = '\n';
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->message + length, sizeof error->message - length, format, arguments);
+    va_end(arguments);
+}
+
 bool etl_error_pass(EtlError *error, const EtlError *cause)
 {
     if (!error->is_set)

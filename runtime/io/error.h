@@ -18,6 +18,9 @@ __attribute__((format(printf, 2, 3))) bool etl_error(EtlError *error, const char
 /* "name: cannot action: what errno says" */
 bool etl_error_system(EtlError *error, const char *name, const char *action);
 
+/* Adds a line to an error that is set. */
+__attribute__((format(printf, 2, 3))) void etl_error_add(EtlError *error, const char *format, ...);
+
 bool etl_error_pass(EtlError *error, const EtlError *cause);
 
 static inline bool etl_error_memory(EtlError *error)

@@ -18,13 +18,12 @@ static const struct {
 
 /* These tune OBLOADER or its connection, and cannot change the result. */
 static const char idle_switches[] =
-    " external-data yes no-sys public-cloud with-data-files no-nested-dir ";
-static const char idle_options[] = " batch block-size max-tps max-discards mem rw slow pause "
-                                   "max-wait-timeout parallel buffer-size ";
+    "  external-data  no-sys public-cloud with-data-files no-nested-dir ";
+static const char idle_options[] = " batch block-size max-tps  mem rw slow pause "
+                                   "max-wait-timeout parallel buffer-size sys-user sys-password ";
 /* These would. */
 static const char unbuilt[] =
-    " h P u p D c t host port user password database cluster tenant sys-user sys-password into "
-    "replace-data truncate-table delete-from-table retry auto-column-mapping include-column-names "
+    " retry auto-column-mapping include-column-names "
     "exclude-column-names exclude-table exclude-data-types ddl par orc avro mix direct ";
 
 static bool is_listed(EtlText name, const char *list)
@@ -38,12 +37,18 @@ static bool is_listed(EtlText name, const char *list)
 
 static EtlFlag find_flag(EtlText name)
 {
-    if (etl_is_string(name, "f"))
-        return ETL_FLAG_PATH;
-    if (etl_is_string(name, "column-delimiter"))
-        return ETL_FLAG_QUOTE;
-    if (etl_is_string(name, "threads"))
-        return ETL_FLAG_THREAD;
+    static const struct {
+        const char *name;
+        EtlFlag flag;
+    } aliases[] = {{"f", ETL_FLAG_PATH},         {"column-delimiter", ETL_FLAG_QUOTE},
+                   {"threads", ETL_FLAG_THREAD}, {"h", ETL_FLAG_HOST},
+                   {"P", ETL_FLAG_PORT},         {"u", ETL_FLAG_USER},
+                   {"p", ETL_FLAG_PASSWORD},     {"D", ETL_FLAG_DATABASE},
+                   {"t", ETL_FLAG_TENANT},       {"c", ETL_FLAG_CLUSTER},
+                   {"y", ETL_FLAG_YES},          {"delete-from-table", ETL_FLAG_TRUNCATE}};
+    for (size_t index = 0; index < ETL_COUNT(aliases); index++)
+        if (etl_is_string(name, aliases[index].name))
+            return aliases[index].flag;
     EtlFlag flag = 0;
     while (flag < ETL_FLAG_COUNT && !etl_is_string(name, rows[flag].name))
         flag++;

@@ -5,6 +5,7 @@
 #include "runtime/io/paths.h"
 #include "runtime/io/reader.h"
 #include "runtime/loader/data_files.h"
+#include "runtime/loader/destination.h"
 #include "runtime/loader/dialect.h"
 #include "stdlib/text.h"
 
@@ -18,6 +19,7 @@ enum { USUAL_ERROR_LIMIT = 1000 };
 typedef struct {
     const EtlLoader *loader;
     EtlFlags flags;
+    EtlAddress destination; /* its driver is NULL if rows are printed */
     bool reads_folder;
     int loaded_tables;
     int status;
@@ -57,25 +59,48 @@ static bool keep_list(EtlRun *run, const char *data, size_t length, EtlValue *op
            etl_error_memory(&run->error);
 }
 
-/* Bad rows are appended, so no run takes away those of another. */
-static bool set_bad_rows(const Load *load, const EtlTable *table, EtlRun *run)
+static bool keep_string(EtlRun *run, const char *string, EtlValue *option)
 {
+    return keep_list(run, string, strlen(string) + 1, option);
+}
+
+/* They are appended, so no run takes away those of another. */
+static bool set_rejects(const Load *load, EtlRejects rejects, EtlFlag limit_flag, EtlRun *run)
+{
+    bool are_bad = limit_flag == ETL_FLAG_MAX_ERRORS;
     const char *data = load->flags.values[ETL_FLAG_PATH];
     const char *logs = load->flags.values[ETL_FLAG_LOG_PATH];
     const char *folder = logs ? logs : data;
     size_t length = logs || load->reads_folder ? strlen(folder) : (size_t)(basename(data) - data);
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%.*s%sob-loader-dumper.bad", (int)length, folder,
-             length > 0 && folder[length - 1] != '/' ? "/" : "");
+    snprintf(path, sizeof path, "%.*s%sob-loader-dumper.%s", (int)length, folder,
+             length > 0 && folder[length - 1] != '/' ? "/" : "", are_bad ? "bad" : "discard");
     EtlValue *variables = run->context.variables;
-    variables[table->bad_options + ETL_OPTION_APPEND] = (EtlValue){.boolean = true};
-    const char *most = load->flags.values[ETL_FLAG_MAX_ERRORS];
+    variables[rejects.options + ETL_OPTION_APPEND] = (EtlValue){.boolean = true};
+    const char *most = load->flags.values[limit_flag];
     char *end = NULL;
-    int64_t limit = most ? strtoll(most, &end, 10) : USUAL_ERROR_LIMIT;
-    variables[table->error_limit] = (EtlValue){.integer = limit, .is_null = limit == -1};
+    int64_t limit = most ? strtoll(most, &end, 10) : are_bad ? USUAL_ERROR_LIMIT : -1;
+    variables[rejects.limit] = (EtlValue){.integer = limit, .is_null = limit == -1};
     if (limit < -1 || (most && (end == most || *end)))
-        return etl_error(&run->error, "--max-errors: expected a count or -1, found '%s'", most);
-    return keep_list(run, path, strlen(path) + 1, &variables[table->bad_options + ETL_OPTION_PATH]);
+        return etl_error(&run->error, "--%s: expected a count or -1, found '%s'",
+                         etl_flag_name(limit_flag), most);
+    return keep_string(run, path, &variables[rejects.options + ETL_OPTION_PATH]);
+}
+
+static bool set_destination(const Load *load, const EtlTableJob *job, const char *name, EtlRun *run)
+{
+    EtlValue *variables = run->context.variables;
+    EtlValue *options = variables + job->step_options;
+    options[ETL_OPTION_REPLACE] =
+        (EtlValue){.boolean = etl_flag_is_on(&load->flags, ETL_FLAG_REPLACE)};
+    options[ETL_OPTION_TRUNCATE] =
+        (EtlValue){.boolean = etl_flag_is_on(&load->flags, ETL_FLAG_TRUNCATE)};
+    return keep_string(run, name, &options[ETL_OPTION_NAME]) &&
+           set_rejects(load, job->discarded, ETL_FLAG_MAX_DISCARDS, run) &&
+           keep_list(run, load->destination.driver, strlen(load->destination.driver),
+                     &variables[ETL_LOADER_DRIVER]) &&
+           keep_list(run, load->destination.text, strlen(load->destination.text),
+                     &variables[ETL_LOADER_ADDRESS]);
 }
 
 /* False, with no error, for a table that has no file and was not named. */
@@ -84,7 +109,7 @@ static bool set_files(const Load *load, const char *name, bool is_named, EtlValu
 {
     const char *path = load->flags.values[ETL_FLAG_PATH];
     if (!load->reads_folder)
-        return keep_list(run, path, strlen(path) + 1, option);
+        return keep_string(run, path, option);
     EtlBuffer files = {0};
     bool is_set = etl_find_data_files(&load->flags, name, &files, &run->error) &&
                   files.length > 0 && keep_list(run, files.data, files.length, option);
@@ -93,27 +118,35 @@ static bool set_files(const Load *load, const char *name, bool is_named, EtlValu
            (is_named && etl_error(&run->error, "%s: no file belongs to the table %s", path, name));
 }
 
-static bool prepare_run(const Load *load, const EtlTable *table, EtlRun *run)
+static bool prepare_run(const Load *load, const EtlTable *table, const EtlTableJob *job,
+                        const char *name, EtlRun *run)
 {
     const char *const *values = load->flags.values;
     if (!etl_run_start(run, (size_t)load->loader->variable_count))
         return false;
     run->is_loader = true;
+    if (!job->code)
+        return etl_error(&run->error,
+                         "%s.ctrl has db_sequence, which needs a database; give --into or -h",
+                         table->name);
     return (!values[ETL_FLAG_THREAD] || etl_set_threads(run, values[ETL_FLAG_THREAD])) &&
            (!values[ETL_FLAG_LOG] || etl_set_log_level(run, values[ETL_FLAG_LOG])) &&
-           check_control(load, table, &run->error) && set_bad_rows(load, table, run) &&
+           check_control(load, table, &run->error) &&
+           set_rejects(load, job->bad, ETL_FLAG_MAX_ERRORS, run) &&
+           (job == &table->printing || set_destination(load, job, name, run)) &&
            etl_set_dialect(&run->context, &load->flags, table->is_oracle,
-                           run->context.variables + table->source_options, &run->error);
+                           run->context.variables + job->source_options, &run->error);
 }
 
 static void load_table(Load *load, const EtlTable *table, const char *name, bool is_named)
 {
     EtlRun run;
-    if (prepare_run(load, table, &run) &&
+    const EtlTableJob *job = load->destination.driver ? &table->loading : &table->printing;
+    if (prepare_run(load, table, job, name, &run) &&
         set_files(load, name, is_named,
-                  &run.context.variables[table->source_options + ETL_OPTION_PATH], &run)) {
+                  &run.context.variables[job->source_options + ETL_OPTION_PATH], &run)) {
         load->loaded_tables++;
-        table->job(&run.context);
+        job->code(&run.context);
     }
     bool is_strict =
         !load->flags.values[ETL_FLAG_STRICT] || etl_flag_is_on(&load->flags, ETL_FLAG_STRICT);
@@ -167,6 +200,7 @@ int etl_loader_main(int argument_count, char **arguments, const EtlLoader *loade
 {
     Load load = {.loader = loader};
     EtlRun outer = {0};
+    EtlPool pool = {0};
     etl_prepare_process();
     if (!etl_read_flags(arguments + (argument_count > 0), &load.flags, &outer.error))
         return etl_run_conclude(&outer);
@@ -181,9 +215,11 @@ int etl_loader_main(int argument_count, char **arguments, const EtlLoader *loade
         etl_error(
             &outer.error,
             "expected -f PATH and one of --csv, --cut, --pos and --sql; --help lists the options");
-    } else if (etl_check_processor(loader->cpu_features, &outer.error)) {
+    } else if (etl_check_processor(loader->cpu_features, &outer.error) &&
+               etl_find_destination(&load.flags, &pool, &load.destination, &outer.error)) {
         load.reads_folder = etl_is_folder(load.flags.values[ETL_FLAG_PATH]);
         load_tables(&load, &outer.error);
     }
+    etl_pool_free(&pool);
     return outer.error.is_set ? etl_run_conclude(&outer) : load.status;
 }

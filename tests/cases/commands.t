@@ -26,6 +26,7 @@ Usage: ./p [OPTION]...
   --day <date>                    required
   --most-paid <decimal(5, 2)>     default: 1.5
   --threads <int>                 default: one for each processor
+  --temp-dir <folder>             default: $TMPDIR, or else /tmp
   --log none|normal|full          default: normal, a line for each flow on standard error
   --help
 $ etlc p.etl --emit obj && etlc p.etl --emit asm | grep -c '^main:' && ls

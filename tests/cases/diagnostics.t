@@ -31,7 +31,7 @@ p.etl:4:58: error: cannot apply '+' to text and text; to join texts, use concat
 p.etl:5:10: error: expected a condition, found text
 |> where name
          ^~~~
-p.etl:6:4: error: expected 'on', 'apply', 'check', 'drop', 'fill', 'into', 'limit', 'parse', 'rename', 'select', 'set' or 'where', found 'selct'; did you mean 'select'?
+p.etl:6:4: error: expected a stage, found 'selct'; did you mean 'select'?
 |> selct a
    ^~~~~
 p.etl:8:15: error: expected ';', found the end

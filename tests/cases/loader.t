@@ -41,11 +41,11 @@ $ ./load --csv -f data/visits.csv
 these files would go into several tables; name one with --table
 [1]
 $ ./load --csv -f data -psecret
--p is not supported, and to ignore it would change the result
-[1]
+--password needs -h
+[2]
 $ ./load --csv -f data --replace-data
---replace-data is not supported, and to ignore it would change the result
-[1]
+--replace-data needs --into or -h
+[2]
 $ ./load --csv -f data --nonsense
 there is no option --nonsense; --help lists them
 [2]
@@ -93,9 +93,6 @@ lang=java (a "upper(b)", b "case when b = 1 or b = 2 and b = 3 then 1 end", c "d
 bad.ctrl:1:54: error: a control file gives no precedence between 'or' and 'and'; add brackets
 lang=java (a "upper(b)", b "case when b = 1 or b = 2 and b = 3 then 1 end", c "db_sequence(s)", d "lower(")
                                                      ^~~
-bad.ctrl:1:80: error: db_sequence needs a database to load, and this one writes CSV; sequence(m, n) needs none
-lang=java (a "upper(b)", b "case when b = 1 or b = 2 and b = 3 then 1 end", c "db_sequence(s)", d "lower(")
-                                                                               ^~~~~~~~~~~~~~
 bad.ctrl:1:106: error: expected an expression, found '"'
 lang=java (a "upper(b)", b "case when b = 1 or b = 2 and b = 3 then 1 end", c "db_sequence(s)", d "lower(")
                                                                                                          ^

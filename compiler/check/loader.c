@@ -1,0 +1,59 @@
+/* A control file as a loader's jobs: one that loads a table, and one that prints CSV. */
+#include "compiler/check/checker.h"
+
+#include <string.h>
+
+static EtlRejects rejects_of(const IrFlow *flow, const IrHandler *handler)
+{
+    return (EtlRejects){flow->sinks.items[handler->plan.sink].plan.options, handler->plan.limit};
+}
+
+static void add_load(Checker *checker, Span span, EtlTableJob *job)
+{
+    Access access = loader_access(checker, ETL_STEP_LOAD, span);
+    IrStep *step = new_step(checker, &access);
+    add_written(checker, step, (ColumnList){0});
+    step->duplicate_handler = add_step_handler(checker, ETL_HANDLE_INTO, NULL, span);
+    close_table_step(checker, step, span, (ColumnList){0});
+    job->step_options = step->options;
+    job->discarded = rejects_of(checker->flow->flow, step->duplicate_handler);
+}
+
+static IrFlow *add_job(Checker *checker, const Module *control, bool loads, EtlTableJob *job)
+{
+    Span span = {control->source, 0, 0};
+    IrFlow *flow = ARENA_NEW(checker->arena, IrFlow, .span = span);
+    checker->flow = &(FlowState){
+        .flow = flow, .chain = &flow->chain, .destination = &(Expr){.kind = EXPR_INVALID}};
+    add_loader_source(checker, control);
+    if (loads)
+        add_load(checker, span, job);
+    else
+        add_default_sink(checker, span);
+    check_handler(checker, &(Stage){.kind = STAGE_ON_ERROR, .span = span});
+    checker->flow = NULL;
+    LIST_PUSH(checker->arena, checker->program->statements, (IrStatement){.flow = flow});
+    job->source_options = flow->source.plan.options;
+    job->bad = rejects_of(flow, flow->source_handler);
+    return flow;
+}
+
+/* The table of t.ctrl is t. */
+void check_table(Checker *checker, const Source *source)
+{
+    const Module *control = parse(checker->compilation, source, PARSE_CONTROL);
+    if (control->control_columns.count == 0)
+        return;
+    const char *file = basename(source->path);
+    EtlTable table = {
+        .name = arena_format(checker->arena, "%.*s", (int)(strlen(file) - strlen(".ctrl")), file),
+        .control = source->text.data,
+        .is_oracle = control->is_oracle,
+        .can_print = true};
+    const IrFlow *loading = add_job(checker, control, true, &table.loading);
+    LIST_EACH (node, loading->chain.nodes)
+        table.can_print &= !(*node)->step || (*node)->step->connector == ETL_STEP_LOAD;
+    if (table.can_print)
+        add_job(checker, control, false, &table.printing);
+    LIST_PUSH(checker->arena, checker->program->tables, table);
+}

@@ -1,0 +1,142 @@
+/* Stages that hand rows to a database, and what comes back. */
+#include "compiler/check/checker.h"
+
+IrStep *new_step(Checker *checker, const Access *access)
+{
+    return ARENA_NEW(checker->arena, IrStep, .connector = access->endpoint.connector,
+                     .options = access->endpoint.plan.options, .own = access->row_name);
+}
+
+int32_t add_argument(Checker *checker, IrStep *step, const char *name, IrExpr *value)
+{
+    IrColumn *column = value->kind == IR_COLUMN ? value->column : add_column(checker, name, value);
+    LIST_PUSH(
+        checker->arena, step->arguments,
+        (IrOperand){name, column, value->kind == IR_COLUMN ? value->type : column->type, false});
+    return (int32_t)step->arguments.count - 1;
+}
+
+void add_written(Checker *checker, IrStep *step, ColumnList columns)
+{
+    CellList cells = pick_cells(checker, columns, &(IrEndpoint){0});
+    LIST_EACH (cell, cells) {
+        int32_t number = add_argument(checker, step, cell->name, cell->value);
+        step->arguments.items[number].is_required = cell->is_required;
+    }
+}
+
+Scope add_step(Checker *checker, IrStep *step, Span span, ColumnList results)
+{
+    FlowState *flow = checker->flow;
+    IrNode *node = add_node(checker, (IrNode){.kind = NODE_STEP, .span = span, .step = step});
+    if (step->own && !step->own->definition)
+        step->own->definition = node;
+    ColumnList columns = {0};
+    IrExprList fields = {0};
+    LIST_EACH (result, results) {
+        IrColumn *text = new_column(checker, result->name.text, TYPE(TEXT));
+        text->definition = node;
+        LIST_PUSH(checker->arena, step->results,
+                  (IrOperand){result->name.text, text, text->type, false});
+        LIST_PUSH(checker->arena, fields, make_column(checker, result->name.span, text));
+        LIST_PUSH(checker->arena, columns, *result);
+        columns.items[columns.count - 1].name = result->alias.text ? result->alias : result->name;
+    }
+    Scope outer = flow->row;
+    flow->row = (Scope){0};
+    describe_columns(checker, columns, &(IrEndpoint){0});
+    read_columns(checker, columns, fields, &(Options){.are_from_database = true});
+    Scope read = flow->row;
+    flow->row = outer;
+    return read;
+}
+
+static void add_results_to_row(Checker *checker, Scope results)
+{
+    LIST_EACH (result, results)
+        put_in_row(checker, result->name, result->value->column);
+}
+
+static bool is_sink_call(const Expr *expr)
+{
+#define AS_NAME(id, name, symbol) name,
+    static const char *const names[] = {ETL_SINKS(AS_NAME) "table"};
+#undef AS_NAME
+    for (size_t index = 0; expr->kind == EXPR_CALL && index < ETL_COUNT(names); index++)
+        if (name_is(expr->name, names[index]))
+            return true;
+    return false;
+}
+
+/* A sink as the value of `cut_off` has been parsed as a call; the option itself is then true. */
+static IrHandler *take_cut_log(Checker *checker, Endpoint *syntax)
+{
+    syntax->arguments.items = arena_copy(checker->arena, syntax->arguments.items,
+                                         syntax->arguments.count * sizeof(Binding));
+    Binding *option = (Binding *)find_named(syntax, "cut_off");
+    if (!option || !is_sink_call(option->value))
+        return NULL;
+    const Expr *call = option->value;
+    option->value = ARENA_NEW(checker->arena, Expr, .kind = EXPR_TRUE, .span = call->span);
+    Endpoint sink = {.name = call->name, .span = call->span};
+    LIST_EACH (operand, call->operands)
+        LIST_PUSH(checker->arena, sink.arguments,
+                  (Binding){.value = *operand, .span = (*operand)->span});
+    LIST_EACH (named, call->options)
+        LIST_PUSH(checker->arena, sink.arguments, *named);
+    return add_step_handler(checker, ETL_HANDLE_NOTE, &sink, call->span);
+}
+
+static void check_commits(Checker *checker, const Endpoint *syntax, Access *access)
+{
+    const Binding *commits = find_named(syntax, "commit_every");
+    const Binding *connections = find_named(syntax, "connections");
+    bool takes_rejects = checker->flow->chain != &checker->flow->flow->chain;
+    if (connections && !is_one(connections->value) && (!commits || access->row_name))
+        refuse(checker, connections->span,
+               commits ? "several connections cannot write tables that rows name"
+                       : "several connections cannot share a transaction; add commit_every");
+    if (commits && (checker->transaction_depth > 0 || takes_rejects))
+        refuse(checker, commits->span,
+               takes_rejects ? "rejects are committed when their flow ends"
+                             : "within `transaction`, nothing commits before its end");
+    if (takes_rejects)
+        set_option(checker, &access->endpoint, &access->options, ETL_OPTION_ALLOW_EMPTY,
+                   make_bool(checker, syntax->span, true));
+}
+
+IrStep *open_table_step(Checker *checker, const Endpoint *written, EtlConnector connector,
+                        Access *access)
+{
+    Endpoint syntax = *written;
+    if (!name_is(syntax.name, "table"))
+        refuse(checker, syntax.name.span, "expected table(connection, 'name')");
+    IrHandler *cut_handler = take_cut_log(checker, &syntax);
+    *access = check_access(checker, &syntax, connector, ETL_OPTION_NAME);
+    check_commits(checker, &syntax, access);
+    IrStep *step = new_step(checker, access);
+    step->cut_handler = cut_handler;
+    ColumnList columns;
+    if (ETL_STEP_ADDS & 1U << connector && find_shape(checker, &syntax, &columns))
+        add_written(checker, step, columns);
+    return step;
+}
+
+void close_table_step(Checker *checker, IrStep *step, Span span, ColumnList returning)
+{
+    step->writes = checker->flow->has_effects = true;
+    add_results_to_row(checker, add_step(checker, step, span, returning));
+}
+
+void check_call_stage(Checker *checker, const Stage *stage)
+{
+    if (!name_is(stage->endpoint->name, "procedure"))
+        refuse(checker, stage->endpoint->name.span,
+               "expected procedure(connection, 'name', arguments)");
+    Access access = check_access(checker, stage->endpoint, ETL_STEP_CALL, ETL_OPTION_NAME);
+    IrStep *step = new_step(checker, &access);
+    LIST_EACH (argument, access.rest)
+        add_argument(checker, step, "", check_expr(checker, *argument));
+    checker->flow->has_effects = true;
+    add_results_to_row(checker, add_step(checker, step, stage->span, stage->returning));
+}

@@ -1,0 +1,111 @@
+/* What the parts of upsert, update and delete share: the clauses, as they bear on one table. */
+#ifndef ETL_DB_CHANGE_H
+#define ETL_DB_CHANGE_H
+
+#include "runtime/abi/clauses.h"
+#include "runtime/db/stage.h"
+
+enum { ETL_MOST_OPERANDS = 3 };
+
+typedef struct EtlTerm {
+    EtlClauseMark mark;
+    const char *name;
+    int32_t number;
+    const EtlTableColumn *column;
+    const char *pattern;
+    const struct EtlTerm *operands[ETL_MOST_OPERANDS];
+} EtlTerm;
+
+/* What an upsert does with a written column in a row that is there. */
+typedef enum {
+    ETL_RULE_OVERWRITE,
+    ETL_RULE_KEY,
+    ETL_RULE_FILL,
+    ETL_RULE_CLEAR,
+    ETL_RULE_INSERT_ONLY
+} EtlRule;
+
+typedef struct {
+    const EtlTableColumn *column; /* that it is written to, compared with or assigned to; or NULL */
+    EtlRule rule; /* one that is not written is a key, or else ETL_RULE_INSERT_ONLY */
+    bool is_stored;
+    bool is_in_condition;
+} EtlArgument;
+
+typedef struct {
+    const EtlTableColumn *column;
+    const EtlTerm *value;
+} EtlAssignment;
+
+typedef struct EtlStaging EtlStaging;
+
+typedef struct {
+    EtlStage stage;
+    EtlRelation relation;
+    EtlEncoder encoder;
+    EtlBuffer variables; /* in cells */
+    int32_t variable_count;
+
+    EtlArgument *arguments;
+    int32_t written;   /* the leading arguments that an upsert writes */
+    int32_t key_count; /* rows whose keys differ have no bearing on each other */
+    bool nulls_match;
+    bool must_match;
+    const EtlTerm *where;
+    const EtlTerm *when;
+    const EtlTerm *missing; /* the condition of `delete missing` */
+    EtlAssignment *assignments;
+    int32_t assignment_count;
+    const EtlTableColumn **returned;
+
+    EtlStaging *staging; /* NULL where rows go one by one */
+    int64_t accepted;
+} EtlChange;
+
+static inline bool etl_is_upsert(const EtlChange *change)
+{
+    return change->written > 0;
+}
+
+/* change.c. Opens the step with these clauses in place of its own. */
+void *etl_open_change(EtlRun *run, const EtlStep *plan, EtlText clauses, EtlStepTraits *traits,
+                      EtlError *error);
+
+/* clauses.c. Reads them, finds the table, and gives each argument its type. False after a
+ * complaint. */
+bool etl_read_clauses(EtlChange *change, EtlText clauses);
+bool etl_is_assigned(const EtlChange *change, const EtlTableColumn *column);
+/* The term may be NULL. */
+bool etl_reads_assigned(const EtlChange *change, const EtlTerm *term);
+
+/* change_sql.c: the pieces of statements. With staging, the table is t and a row is s; without, the
+ * row's values are parameters. */
+const char *etl_term_sql(EtlChange *change, const EtlTerm *term);
+const char *etl_argument_sql(EtlChange *change, int32_t argument);
+const char *etl_keys_sql(EtlChange *change, bool has_null_keys);
+const char *etl_match_sql(EtlChange *change, bool has_null_keys);
+/* "" if nothing is updated. */
+const char *etl_assignments_sql(EtlChange *change);
+/* What else must hold of a row to update it, starting with " and "; or "". */
+const char *etl_worth_updating_sql(EtlChange *change);
+/* True of a row to which an assignment would give more places than its column has; or "". */
+const char *etl_rounding_sql(EtlChange *change);
+/* "(columns)" and the values of a new row. */
+const char *etl_inserted_names(EtlChange *change);
+const char *etl_inserted_values(EtlChange *change);
+const char *etl_returned_sql(EtlChange *change);
+/* Runs a statement made of such pieces, on the cells of a row if it needs one. */
+bool etl_run_change(EtlChange *change, const char *sql, const char *row, EtlAnswer *answer);
+/* Runs a query for rows that etl_rounding_sql() is true of, and refuses if there is one. */
+bool etl_check_rounding(EtlChange *change, const char *query, const char *row);
+
+/* staging.c. Each is false after a complaint. */
+bool etl_open_staging(EtlChange *change);
+bool etl_stage_rows(EtlChange *change, EtlVisit *visit);
+bool etl_apply_staged(EtlChange *change, bool is_last);
+bool etl_take_outcomes(EtlChange *change, EtlVisit *visit);
+void etl_close_staging(EtlChange *change);
+
+#define ETL_NO_MATCH "no row of the table matches"
+
+#endif

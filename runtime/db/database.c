@@ -1,0 +1,308 @@
+#include "runtime/db/database.h"
+
+#include "runtime/db/sql_text.h"
+#include "runtime/io/passwords.h"
+#include "stdlib/unicode.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <stdio.h>
+
+enum { STATEMENT_ROWS = 50 };
+
+bool etl_complain(EtlDatabase *database, const char *format, ...)
+{
+    EtlComplaint complaint = {.row = ETL_NONE};
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(complaint.message, sizeof complaint.message, format, arguments);
+    va_end(arguments);
+    char *end = complaint.message;
+    for (const char *at = complaint.message; *at; at++) {
+        bool is_blank = (uint8_t)*at <= ' ';
+        if (!is_blank || (end > complaint.message && end[-1] != ' '))
+            *end++ = (char)(is_blank ? ' ' : *at);
+    }
+    end -= end > complaint.message && end[-1] == ' ';
+    complaint.message[etl_valid_length(etl_span(complaint.message, end))] = '\0';
+    database->complaint = complaint;
+    return false;
+}
+
+bool etl_load_functions(EtlDatabase *database, const char *library, const char *names,
+                        void *functions)
+{
+    void *handle = dlopen(library, RTLD_NOW);
+    for (char *place = functions; handle && *names; names += strlen(names) + 1) {
+        void *function = dlsym(handle, names);
+        handle = function ? handle : NULL;
+        place = mempcpy(place, (const void *)&function, sizeof function);
+    }
+    return handle ||
+           etl_complain(database, "this needs a library that is not installed: %s", dlerror());
+}
+
+EtlAddress etl_parse_address(const char *name, const char *text)
+{
+    static const char *const schemes[][2] = {{"postgresql://", "postgres"},
+                                             {"postgres://", "postgres"},
+                                             {"sqlite:", "sqlite"},
+                                             {"odbc:", "odbc"}};
+    for (size_t index = 0; index < ETL_COUNT(schemes); index++) {
+        size_t length = strlen(schemes[index][0]);
+        bool is_url = strchr(schemes[index][0], '/');
+        if (strncmp(text, schemes[index][0], length) == 0 && (is_url || text[length]))
+            return (EtlAddress){name, schemes[index][1], is_url ? text : text + length, NULL};
+    }
+    return (EtlAddress){0};
+}
+
+/* A driver may quote a piece of an address that it has misread. */
+static void hide_password(EtlDatabase *database)
+{
+    EtlText password = etl_find_password(database->address.text);
+    char *message = database->complaint.message;
+    etl_mask_passwords(message);
+    for (char *at = message;
+         password.data && (at = memmem(at, strlen(at), password.data, password.length));)
+        at = (char *)memset(at, '*', password.length) + password.length;
+}
+
+bool etl_database_open(EtlDatabase *database, EtlAddress address, bool may_create)
+{
+    static const EtlDriver *const drivers[] = {&etl_postgres_driver, &etl_sqlite_driver,
+                                               &etl_odbc_driver};
+    *database = (EtlDatabase){.address = address};
+    for (size_t index = 0; index < ETL_COUNT(drivers); index++)
+        if (strcmp(address.driver, drivers[index]->name) == 0)
+            database->driver = drivers[index];
+    if (address.dialect && !(database->dialect = etl_dialect_named(address.dialect)))
+        return etl_complain(database, "there is no dialect '%s'", address.dialect);
+    if (!database->driver->open(database, may_create)) {
+        hide_password(database);
+        return etl_complain(database, "cannot connect: %s", database->complaint.message);
+    }
+    const EtlDialect *dialect = database->dialect;
+    database->quote = (char)(dialect->quote ? dialect->quote : database->quote);
+    database->has_savepoints = dialect->has_savepoints;
+    if (dialect->setup && !etl_run_script(database, dialect->setup))
+        return false;
+    if (!dialect->has_savepoints && etl_begin(database, ETL_USE_WRITING)) {
+        database->has_savepoints =
+            etl_set_savepoint(database) && etl_end_savepoint(database, false);
+        etl_roll_back(database);
+    }
+    return true;
+}
+
+void etl_database_close(EtlDatabase *database)
+{
+    etl_roll_back(database);
+    if (database->link)
+        database->driver->close(database);
+    database->link = NULL;
+    etl_pool_free(&database->pool);
+}
+
+bool etl_begin(EtlDatabase *database, EtlUse use)
+{
+    bool writes = use >= ETL_USE_WRITING;
+    database->is_writing |= writes;
+    if (database->is_in_transaction)
+        return true;
+    const EtlDialect *dialect = database->dialect;
+    const char *snapshot = writes                                              ? NULL
+                           : use == ETL_USE_READING_ONCE && dialect->lone_read ? dialect->lone_read
+                                                                               : dialect->snapshot;
+    database->is_in_transaction =
+        database->driver->transact(database, writes ? ETL_BEGIN_WRITING : ETL_BEGIN_READING);
+    return database->is_in_transaction && (!snapshot || etl_run_script(database, snapshot));
+}
+
+bool etl_commit(EtlDatabase *database)
+{
+    if (database->is_in_transaction && !database->driver->transact(database, ETL_COMMIT))
+        return false;
+    database->is_in_transaction = database->is_writing = false;
+    return true;
+}
+
+void etl_roll_back(EtlDatabase *database)
+{
+    EtlComplaint cause = database->complaint;
+    if (database->is_in_transaction)
+        database->driver->transact(database, ETL_ROLL_BACK);
+    database->is_in_transaction = database->is_writing = false;
+    database->complaint = cause;
+}
+
+bool etl_check_answer(EtlDatabase *database, const EtlAnswer *answer)
+{
+    return !answer || !answer->is_incomplete ||
+           etl_complain(database, "out of memory, or more than 1 GiB of answers to one batch");
+}
+
+bool etl_run_sql(EtlDatabase *database, const char *sql, EtlRows rows, EtlAnswer *answer)
+{
+    if (answer)
+        etl_answer_clear(answer);
+    if (database->pool.is_exhausted)
+        return etl_complain(database, "out of memory");
+    size_t mark = database->pool.blocks.length;
+    bool has_run = database->driver->run(database, sql, rows, answer);
+    etl_pool_release(&database->pool, mark);
+    return has_run && etl_check_answer(database, answer);
+}
+
+bool etl_run_script(EtlDatabase *database, const char *script)
+{
+    for (EtlText next; (next = etl_next_statement(database->dialect, &script)).length > 0;)
+        if (!etl_ask(database, NULL, "%.*s", (int)next.length, next.data))
+            return false;
+    return !database->pool.is_exhausted || etl_complain(database, "out of memory");
+}
+
+bool etl_ask(EtlDatabase *database, EtlAnswer *answer, const char *format, ...)
+{
+    size_t mark = database->pool.blocks.length;
+    va_list arguments;
+    va_start(arguments, format);
+    bool has_run = etl_run_sql(database, etl_format_list(&database->pool, format, arguments),
+                               ETL_ONCE, answer);
+    va_end(arguments);
+    etl_pool_release(&database->pool, mark);
+    return has_run;
+}
+
+bool etl_ask_catalog(EtlDatabase *database, const char *query, const char *schema, const char *name,
+                     EtlAnswer *answer)
+{
+    EtlBuffer cells = {0};
+    etl_answer_clear(answer);
+    database->pool.is_exhausted |=
+        !etl_add_string_cell(&cells, schema) || !etl_add_string_cell(&cells, name);
+    bool has_run = !query || etl_run_sql(database, query, ETL_ONE_ROW(cells, 2), answer);
+    etl_buffer_free(&cells);
+    return has_run;
+}
+
+const char *etl_insert_sql(EtlDatabase *database, const EtlLoad *load, int64_t count)
+{
+    size_t row_length = 2 * (size_t)load->count + 2;
+    char *marks = etl_allocate(&database->pool, (size_t)count * row_length, 1);
+    for (size_t at = 0; marks && at + 1 < (size_t)count * row_length; at++) {
+        size_t place = at % row_length;
+        marks[at] = (char)(place == 0                                 ? '('
+                           : place == row_length - 2                  ? ')'
+                           : place % 2 == 1 && place + 1 < row_length ? '?'
+                                                                      : ',');
+    }
+    return etl_format(&database->pool, "%s into %s (%s) %svalues %s", load->verb, load->table,
+                      load->names, database->dialect->inserting, marks ? marks : "");
+}
+
+/* Cells need no mark between rows, so several rows are simply one longer one. */
+static bool load_by_statements(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
+{
+    int64_t each = (int64_t)etl_smaller(STATEMENT_ROWS,
+                                        (size_t)(database->dialect->most_parameters / load->count));
+    int64_t groups = each > 1 ? rows.count / each : 0;
+    size_t *starts = ETL_ALLOCATE(&database->pool, size_t, groups + 1);
+    for (int64_t group = 0; starts && group <= groups; group++)
+        starts[group] = rows.starts[group * each];
+    int64_t done = groups * each;
+    bool is_loaded =
+        (groups == 0 ||
+         etl_run_sql(database, etl_insert_sql(database, load, each),
+                     (EtlRows){rows.bytes, starts, groups, (int32_t)each * load->count}, NULL));
+    if (!is_loaded) {
+        database->complaint.row = ETL_NONE;
+        return false;
+    }
+    is_loaded =
+        done == rows.count || etl_run_sql(database, etl_insert_sql(database, load, 1),
+                                          etl_some_rows(rows, done, rows.count - done), NULL);
+    database->complaint.row += is_loaded || database->complaint.row == ETL_NONE ? 0 : done;
+    return is_loaded;
+}
+
+bool etl_load_rows(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
+{
+    size_t mark = database->pool.blocks.length;
+    bool is_loaded = (database->driver->load ? database->driver->load
+                                             : load_by_statements)(database, load, rows);
+    etl_pool_release(&database->pool, mark);
+    return is_loaded;
+}
+
+bool etl_set_savepoint(EtlDatabase *database)
+{
+    return etl_run_sql(database, "savepoint etl_attempt", ETL_ONCE, NULL);
+}
+
+bool etl_end_savepoint(EtlDatabase *database, bool keeps)
+{
+    EtlComplaint cause = database->complaint;
+    if (!keeps && !etl_run_sql(database, "rollback to savepoint etl_attempt", ETL_ONCE, NULL))
+        return etl_complain(database, "%s, which ended the transaction", cause.message);
+    return !database->dialect->nests_savepoints ||
+           etl_run_sql(database, "release savepoint etl_attempt", ETL_ONCE, NULL);
+}
+
+static bool is_listed(const char *list, const char *format, ...)
+{
+    char word[ETL_COMPLAINT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(word, sizeof word, format, arguments);
+    va_end(arguments);
+    return strstr(list, word) != NULL;
+}
+
+static bool has_cause(const EtlComplaint *complaint, const char *list)
+{
+    return is_listed(list, " %s ", complaint->state) ||
+           is_listed(list, " %.2s ", complaint->state) || is_listed(list, " #%d ", complaint->code);
+}
+
+bool etl_is_refusal(const EtlDatabase *database)
+{
+    return has_cause(&database->complaint, database->dialect->refusals);
+}
+
+bool etl_is_duplicate(const EtlDatabase *database)
+{
+    return has_cause(&database->complaint, database->dialect->duplicates);
+}
+
+bool etl_report(const EtlDatabase *database, const char *place, EtlError *error)
+{
+    return etl_error(error, "%s%s%s: %s", place, *place ? ": " : "", database->address.name,
+                     database->complaint.message);
+}
+
+const char *etl_quote(EtlDatabase *database, const char *name)
+{
+    char *quoted = etl_allocate(&database->pool, 2 * strlen(name) + 2, 1);
+    if (!quoted)
+        return "";
+    char *cursor = quoted;
+    *cursor++ = database->quote;
+    for (; *name; *cursor++ = *name++)
+        if (*name == database->quote)
+            *cursor++ = *name;
+    *cursor = database->quote;
+    return quoted;
+}
+
+const char *etl_qualify(EtlDatabase *database, const char *schema, const char *name)
+{
+    return schema ? etl_format(&database->pool, "%s.%s", etl_quote(database, schema),
+                               etl_quote(database, name))
+                  : etl_quote(database, name);
+}
+
+const char *etl_temporary_name(EtlDatabase *database)
+{
+    return etl_format(&database->pool, "etl_temporary_%" PRId64, ++database->temporary_count);
+}

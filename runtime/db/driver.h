@@ -1,0 +1,111 @@
+/* What is asked of a driver. Each opens its library with dlopen, so a program needs only those that
+ * it connects through. One thread uses a connection at a time.
+ *
+ * A function that fails leaves the cause in the database's complaint. */
+#ifndef ETL_DB_DRIVER_H
+#define ETL_DB_DRIVER_H
+
+#include "runtime/db/answer.h"
+#include "runtime/db/cells.h"
+#include "runtime/db/fit.h"
+
+enum { ETL_STATE_SIZE = sizeof "00000", ETL_COMPLAINT_SIZE = 768 };
+
+typedef struct {
+    char message[ETL_COMPLAINT_SIZE];
+    char state[ETL_STATE_SIZE]; /* the SQLSTATE, or "" */
+    int code;                   /* the database's own, or 0 */
+    int64_t row;                /* the one that it is about, or ETL_NONE if that is not known */
+} EtlComplaint;
+
+typedef struct EtlDriver EtlDriver;
+
+typedef struct {
+    const char *name; /* the program's, which is all that messages show */
+    const char *driver;
+    const char *text;
+    const char *dialect; /* NULL if the driver is to find out */
+} EtlAddress;
+
+typedef struct {
+    EtlAddress address;
+    const EtlDriver *driver;
+    void *link; /* the driver's own */
+    const EtlDialect *dialect;
+    int version; /* the major one */
+    char quote;
+    bool has_savepoints;
+    bool is_in_transaction;
+    bool is_writing; /* that transaction may have changed something */
+    int64_t temporary_count;
+    EtlPool pool;
+    EtlComplaint complaint;
+} EtlDatabase;
+
+/* A table and some of its columns, as a load needs them. */
+typedef struct {
+    const char *table; /* quoted */
+    const char *names; /* likewise, with commas */
+    const char *verb;
+    EtlTableColumn *columns;
+    int32_t count;
+    bool is_encoded; /* the rows are in the driver's own form, and not in cells */
+} EtlLoad;
+
+typedef enum { ETL_BEGIN_READING, ETL_BEGIN_WRITING, ETL_COMMIT, ETL_ROLL_BACK } EtlTransition;
+
+struct EtlDriver {
+    const char *name;
+    /* Sets the link and the dialect. Unless it `may_create`, the database must exist. */
+    bool (*open)(EtlDatabase *database, bool may_create);
+    /* Also after `open` has failed, if there is a link. */
+    void (*close)(EtlDatabase *database);
+    bool (*transact)(EtlDatabase *database, EtlTransition transition);
+    /* Runs one statement on each row of parameters, and adds to the answer unless that is NULL. */
+    bool (*run)(EtlDatabase *database, const char *sql, EtlRows rows, EtlAnswer *answer);
+    /* Gives a query's columns without running it. */
+    bool (*describe)(EtlDatabase *database, const char *sql, EtlRows rows, EtlAnswer *answer);
+
+    /* Whether these three can read that query in bounded memory. They read one at a time. */
+    bool (*streams)(const EtlDatabase *database, const char *sql, EtlRows rows);
+    /* Gives its columns, unless the answer is NULL. */
+    bool (*start)(EtlDatabase *database, const char *sql, EtlRows rows, EtlAnswer *answer);
+    /* Adds rows until the answer has `size` bytes, or the query `*is_done`. */
+    bool (*fetch)(EtlDatabase *database, EtlAnswer *answer, size_t size, bool *is_done);
+    /* Gives up a query that is not done. */
+    void (*stop)(EtlDatabase *database);
+
+    /* The rest may be NULL. Chooses the load's form, and the columns'. */
+    void (*plan_load)(EtlLoad *load);
+    /* Adds a fitted value to a row in that form. The first column starts the row. */
+    bool (*encode)(EtlBuffer *bytes, const EtlLoad *load, int32_t column, const EtlTyped *typed);
+    /* Overwrites the int that such a row starts with. */
+    void (*renumber)(char *row, int64_t number);
+    /* Inserts the rows by something better than statements of many rows. */
+    bool (*load)(EtlDatabase *database, const EtlLoad *load, EtlRows rows);
+    /* The name of a column's collation, where no query tells it. */
+    const char *(*collation)(EtlDatabase *database, const char *schema, const char *table,
+                             const char *column);
+};
+
+extern const EtlDriver etl_postgres_driver, etl_sqlite_driver, etl_odbc_driver;
+
+/* Sets the complaint, as one line with no state. Always false. */
+__attribute__((format(printf, 2, 3))) bool etl_complain(EtlDatabase *database, const char *format,
+                                                        ...);
+
+/* Marks the complaint as one about a row's values. Always false. */
+static inline bool etl_call_refusal(EtlDatabase *database)
+{
+    memcpy(database->complaint.state, "22000", ETL_STATE_SIZE);
+    return false;
+}
+
+/* Fills a struct of function pointers from a library; `names` are each ended by a NUL. */
+bool etl_load_functions(EtlDatabase *database, const char *library, const char *names,
+                        void *functions);
+
+#define ETL_AS_POINTER(function) __typeof__(&(function)) function;
+#define ETL_AS_NAME(function) #function "\0"
+
+#endif

@@ -1,0 +1,374 @@
+/* The step `into table`. */
+#include "runtime/db/lanes.h"
+#include "runtime/db/stage.h"
+
+#include <search.h>
+#include <strings.h>
+
+typedef struct Target {
+    const char *name; /* as the rows give it */
+    struct Target *next;
+    EtlRelation relation;
+    EtlEncoder encoder;
+    const char *returning; /* the columns, quoted */
+    /* Its share of a batch whose rows name their tables. */
+    EtlEncoded encoded;
+    EtlBuffer members; /* of int64_t */
+} Target;
+
+typedef struct {
+    EtlStage stage;
+    Target *targets;
+    void *tree;
+    _Atomic int64_t loaded;
+    int64_t commit_every;
+    bool has_lanes;
+    EtlLanes lanes;
+    atomic_bool are_all_lent;
+    atomic_bool has_failed;
+} Insert;
+
+/* Some rows on their way into one table. */
+typedef struct {
+    Insert *insert;
+    EtlDatabase *database;
+    const Target *target;
+    EtlVisit *visit;
+    EtlRows rows;
+    const int64_t *members; /* each one's place in the batch; NULL if that is its own */
+    bool is_ended;
+} Delivery;
+
+static int64_t row_of(const Delivery *delivery, int64_t index)
+{
+    return delivery->members ? delivery->members[index] : index;
+}
+
+/* A trigger may drop a row, and then only that row alone shows which. */
+static EtlAttempt insert_returning(const Delivery *delivery, int64_t first, int64_t count)
+{
+    EtlStage *stage = &delivery->insert->stage;
+    EtlDatabase *database = delivery->database;
+    const EtlLoad *load = &delivery->target->encoder.load;
+    EtlRows rows = delivery->rows;
+    int64_t most = (int64_t)etl_smaller((size_t)database->dialect->returning_rows,
+                                        (size_t)(database->dialect->most_parameters / load->count));
+    const char *sql = NULL;
+    for (int64_t end = first + count, each = 0; first < end; first += each) {
+        int64_t wanted = most > 0 && most < end - first ? most : most > 0 ? end - first : 1;
+        sql = wanted == each
+                  ? sql
+                  : etl_format(&database->pool, "%s returning %s",
+                               etl_insert_sql(database, load, wanted), delivery->target->returning);
+        each = wanted;
+        EtlRows group = {rows.bytes,
+                         (const size_t[]){rows.starts[first], rows.starts[first + each]}, 1,
+                         (int32_t)each * rows.width};
+        bool has_run = etl_run_sql(database, sql, group, &stage->answer);
+        bool is_short = etl_answer_rows(&stage->answer) < each;
+        if (has_run && is_short && count > 1)
+            return ETL_ATTEMPT_TOO_MANY;
+        for (int64_t index = 0; has_run && index < each; index++)
+            has_run = etl_copy_results(stage, delivery->visit, row_of(delivery, first + index),
+                                       is_short ? ETL_NONE : index, 0, NULL);
+        database->complaint.row = ETL_NONE;
+        if (!has_run)
+            return ETL_ATTEMPT_FAILED;
+    }
+    return ETL_ATTEMPT_DONE;
+}
+
+static EtlAttempt attempt_rows(void *state, int64_t first, int64_t count)
+{
+    const Delivery *delivery = state;
+    EtlAttempt outcome =
+        *delivery->target->returning
+            ? insert_returning(delivery, first, count)
+            : (EtlAttempt)etl_load_rows(delivery->database, &delivery->target->encoder.load,
+                                        etl_some_rows(delivery->rows, first, count));
+    delivery->insert->loaded += outcome == ETL_ATTEMPT_DONE ? count : 0;
+    return outcome;
+}
+
+static bool refuse_row(void *state, int64_t row)
+{
+    Delivery *delivery = state;
+    delivery->is_ended = !etl_refuse_row(&delivery->insert->stage, delivery->database,
+                                         delivery->visit, row_of(delivery, row));
+    return !delivery->is_ended;
+}
+
+/* What a table with no transactions has taken of a failed attempt would go in twice. */
+static bool deliver(Delivery *delivery, EtlPace *pace, int64_t first, int64_t end)
+{
+    EtlAttempts attempts = {
+        delivery->database, pace,         !delivery->target->relation.has_transactions,
+        delivery,           attempt_rows, refuse_row};
+    return etl_attempt_all(attempts, first, end) ||
+           etl_report(delivery->database, delivery->insert->stage.plan->place,
+                      delivery->visit->error);
+}
+
+static bool bind_target(Insert *insert, Target *target)
+{
+    EtlStage *stage = &insert->stage;
+    EtlDatabase *database = stage->database;
+    const EtlStep *plan = stage->plan;
+    if (!etl_start_encoder(stage, &target->encoder, false))
+        return false;
+    for (int32_t index = 0; index < plan->argument_count + plan->result_count; index++) {
+        bool is_result = index >= plan->argument_count;
+        const EtlTableColumn *column =
+            etl_relation_column(database, &target->relation,
+                                is_result ? plan->results[index - plan->argument_count].name
+                                          : plan->arguments[index].name);
+        if (!column)
+            return false;
+        if (is_result) {
+            etl_append(&database->pool, &target->returning, ", ", "%s",
+                       etl_quote(database, column->name));
+            continue;
+        }
+        target->encoder.load.columns[index] = *column;
+        target->encoder.takings[index] =
+            etl_option_switch(stage->options, ETL_OPTION_CUT_OFF, false) ? ETL_TAKE_CUT
+                                                                         : ETL_TAKE_EXACTLY;
+    }
+    if (etl_option_switch(stage->options, ETL_OPTION_REPLACE, false) && database->dialect->replace)
+        target->encoder.load.verb = database->dialect->replace;
+    etl_aim_encoder(stage, &target->encoder, target->relation.sql, plan->result_count > 0);
+    return plan->result_count == 0 || database->dialect->returning_rows > 0 ||
+           etl_complain(database,
+                        "this database's insert cannot return values; `upsert` with a key can");
+}
+
+/* With a NULL name, the table that the options name. NULL after a complaint. */
+static Target *add_target(Insert *insert, const char *name)
+{
+    EtlStage *stage = &insert->stage;
+    Target *target = ETL_ALLOCATE(&stage->database->pool, Target, 1);
+    if (!target) {
+        etl_complain(stage->database, "out of memory");
+        return NULL;
+    }
+    *target = (Target){.name = name, .next = insert->targets, .returning = ""};
+    if (!etl_open_relation(stage, name, stage->plan->argument_count, NULL, &target->relation))
+        return NULL;
+    insert->targets = target;
+    return bind_target(insert, target) ? target : NULL;
+}
+
+static bool empty_target(Insert *insert, const Target *target)
+{
+    return !etl_option_switch(insert->stage.options, ETL_OPTION_TRUNCATE, false) ||
+           etl_empty_relation(insert->stage.database, &target->relation);
+}
+
+static int compare_exactly(const void *left, const void *right)
+{
+    return strcmp(((const Target *)left)->name, ((const Target *)right)->name);
+}
+
+static int compare_folded(const void *left, const void *right)
+{
+    return strcasecmp(((const Target *)left)->name, ((const Target *)right)->name);
+}
+
+static Target *target_of_row(Insert *insert, EtlVisit *visit, int64_t row)
+{
+    EtlDatabase *database = insert->stage.database;
+    int (*compare)(const void *, const void *) =
+        database->dialect->folds_table_names ? compare_folded : compare_exactly;
+    const char *name =
+        ((const EtlText *)(void *)(etl_row_at(visit, row) + insert->stage.plan->own.offset))->data;
+    Target *const *known = (Target *const *)tfind(&(Target){.name = name}, &insert->tree, compare);
+    if (known)
+        return *known;
+    size_t mark = database->pool.blocks.length;
+    const Target *newest = insert->targets;
+    Target *target = add_target(insert, etl_format(&database->pool, "%s", name));
+    if (target && empty_target(insert, target) &&
+        (tsearch(target, &insert->tree, compare) || etl_complain(database, "out of memory")))
+        return target;
+    if (insert->targets != newest || !etl_is_refusal(database)) {
+        etl_stage_fail(&insert->stage, visit->error);
+        return NULL;
+    }
+    etl_pool_release(&database->pool, mark);
+    etl_refuse_row(&insert->stage, database, visit, row);
+    return NULL;
+}
+
+static void apply_by_name(Insert *insert, EtlVisit *visit)
+{
+    for (int64_t row = 0; row < visit->batch.count && !visit->error->is_set; row++) {
+        Target *target = target_of_row(insert, visit, row);
+        if (target &&
+            ((target->members.length == 0 && !etl_encoded_clear(&target->encoded)) ||
+             (etl_encode_row(&insert->stage, &target->encoder, visit, row, &target->encoded) &&
+              !etl_buffer_add(&target->members, &row, sizeof row))))
+            etl_error_memory(visit->error);
+    }
+    for (Target *target = insert->targets; target; target = target->next) {
+        Delivery delivery = {insert,
+                             insert->stage.database,
+                             target,
+                             visit,
+                             etl_encoded_rows(&target->encoded, target->encoder.load.count),
+                             ETL_ITEMS(target->members, int64_t),
+                             false};
+        if (target->members.length > 0 && !visit->error->is_set)
+            deliver(&delivery, &insert->stage.pace, 0, delivery.rows.count);
+        etl_encoded_free(&target->encoded);
+        etl_buffer_free(&target->members);
+    }
+}
+
+static void apply_insert(void *step, EtlVisit *visit)
+{
+    Insert *insert = step;
+    if (insert->stage.plan->has_own) {
+        apply_by_name(insert, visit);
+    } else if (!insert->has_lanes) {
+        Delivery delivery = {insert,
+                             insert->stage.database,
+                             insert->targets,
+                             visit,
+                             etl_visit_rows(visit, &insert->targets->encoder),
+                             NULL,
+                             false};
+        deliver(&delivery, &insert->stage.pace, 0, delivery.rows.count);
+    }
+}
+
+/* The other connections wait for the first commit, before which the table may be neither there nor
+ * empty for them. */
+static bool commit_lane(Insert *insert, EtlDatabase *lane)
+{
+    if (etl_lacks_rows(&insert->stage, insert->loaded))
+        return true;
+    if (!etl_commit(lane))
+        return false;
+    if (!atomic_exchange(&insert->are_all_lent, true))
+        for (size_t index = 0; index < ETL_ITEM_COUNT(insert->lanes.own, EtlDatabase *); index++)
+            etl_lanes_return(&insert->lanes, ETL_ITEMS(insert->lanes.own, EtlDatabase *)[index]);
+    return true;
+}
+
+/* Each connection commits before it takes more, so none holds a key while it waits for another. */
+static void load_on_lane(Insert *insert, EtlVisit *visit, const int64_t *members)
+{
+    EtlDatabase *lane = etl_lanes_borrow(&insert->lanes);
+    Delivery delivery = {insert,
+                         lane,
+                         insert->targets,
+                         visit,
+                         etl_encoded_rows(visit->encoded, insert->targets->encoder.load.count),
+                         members,
+                         false};
+    EtlPace pace = {0};
+    for (int64_t first = 0, end; first < delivery.rows.count && !insert->has_failed; first = end) {
+        end = first + (int64_t)etl_smaller((size_t)(delivery.rows.count - first),
+                                           (size_t)insert->commit_every);
+        if (etl_begin(lane, ETL_USE_WRITING) && deliver(&delivery, &pace, first, end) &&
+            !delivery.is_ended && commit_lane(insert, lane))
+            continue;
+        if (!delivery.is_ended)
+            etl_report(lane, insert->stage.plan->place, visit->error);
+        insert->has_failed = true;
+        etl_roll_back(lane);
+    }
+    etl_lanes_return(&insert->lanes, lane);
+}
+
+static void prepare_insert(void *step, EtlVisit *visit)
+{
+    Insert *insert = step;
+    if (insert->stage.plan->has_own)
+        return;
+    if (!insert->has_lanes) {
+        etl_encode_batch(&insert->stage, &insert->targets->encoder, visit);
+        return;
+    }
+    EtlBuffer members = {0};
+    bool fits = etl_encoded_clear(visit->encoded);
+    for (int64_t row = 0; fits && row < visit->batch.count; row++)
+        fits = !etl_encode_row(&insert->stage, &insert->targets->encoder, visit, row,
+                               visit->encoded) ||
+               etl_buffer_add(&members, &row, sizeof row);
+    if (fits)
+        load_on_lane(insert, visit, ETL_ITEMS(members, int64_t));
+    else
+        etl_error_memory(visit->error);
+    etl_buffer_free(&members);
+}
+
+static void keep_node(void *node)
+{
+    (void)node;
+}
+
+static void close_insert(void *step, bool has_failed)
+{
+    Insert *insert = step;
+    etl_lanes_close(&insert->lanes);
+    for (const Target *target = insert->targets; target && has_failed; target = target->next)
+        etl_undo_creation(insert->stage.database, &target->relation);
+    tdestroy(insert->tree, keep_node);
+    etl_close_stage(&insert->stage);
+}
+
+/* SQLite has one writer at a time. */
+static bool open_lanes(Insert *insert, EtlStepTraits *traits)
+{
+    EtlDatabase *database = insert->stage.database;
+    int64_t count = etl_option_number(insert->stage.options, ETL_OPTION_CONNECTIONS);
+    traits->commit_every = insert->commit_every =
+        etl_option_number(insert->stage.options, ETL_OPTION_COMMIT_EVERY);
+    if (count <= 1 || database->dialect->has_affinities)
+        return true;
+    *traits = (EtlStepTraits){.connections = (int)count};
+    insert->has_lanes = true;
+    bool are_open = etl_lanes_start(&insert->lanes, database);
+    while (are_open && --count > 0)
+        are_open = etl_lanes_add(&insert->lanes, database) != NULL;
+    return are_open;
+}
+
+static void *open_insert(EtlRun *run, const EtlStep *plan, EtlStepTraits *traits, EtlError *error)
+{
+    Insert *insert = etl_open_stage(run, plan, sizeof *insert, ETL_USE_WRITING, error);
+    if (!insert || ((plan->has_own || add_target(insert, NULL)) && open_lanes(insert, traits)))
+        return insert;
+    etl_stage_fail(&insert->stage, error);
+    close_insert(insert, false);
+    return NULL;
+}
+
+static bool start_insert(void *step, EtlError *error)
+{
+    Insert *insert = step;
+    return !insert->targets || empty_target(insert, insert->targets) ||
+           etl_stage_fail(&insert->stage, error);
+}
+
+static bool may_commit(const void *step)
+{
+    const Insert *insert = step;
+    return !etl_lacks_rows(&insert->stage, insert->loaded);
+}
+
+static bool finish_insert(void *step, const EtlCounts *counts, EtlError *error)
+{
+    (void)counts;
+    Insert *insert = step;
+    return etl_check_rows(&insert->stage, insert->loaded, error);
+}
+
+const EtlStepType etl_insert_step = {.open = open_insert,
+                                     .start = start_insert,
+                                     .prepare = prepare_insert,
+                                     .apply = apply_insert,
+                                     .may_commit = may_commit,
+                                     .finish = finish_insert,
+                                     .close = close_insert};

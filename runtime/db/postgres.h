@@ -1,0 +1,73 @@
+/* What the two halves of the PostgreSQL driver share: statements, and COPY. */
+#ifndef ETL_DB_POSTGRES_H
+#define ETL_DB_POSTGRES_H
+
+#include "runtime/db/database.h"
+
+#include <libpq-fe.h>
+
+#define ETL_LIBPQ_FUNCTIONS(X) \
+    X(PQcancel)                \
+    X(PQclear)                 \
+    X(PQconnectdbParams)       \
+    X(PQconninfoFree)          \
+    X(PQconninfoParse)         \
+    X(PQdescribePrepared)      \
+    X(PQenterPipelineMode)     \
+    X(PQerrorMessage)          \
+    X(PQexitPipelineMode)      \
+    X(PQfinish)                \
+    X(PQfmod)                  \
+    X(PQfname)                 \
+    X(PQfreeCancel)            \
+    X(PQfreemem)               \
+    X(PQftype)                 \
+    X(PQgetCancel)             \
+    X(PQgetCopyData)           \
+    X(PQgetResult)             \
+    X(PQgetisnull)             \
+    X(PQgetlength)             \
+    X(PQgetvalue)              \
+    X(PQnfields)               \
+    X(PQntuples)               \
+    X(PQpipelineSync)          \
+    X(PQprepare)               \
+    X(PQputCopyData)           \
+    X(PQputCopyEnd)            \
+    X(PQresultErrorField)      \
+    X(PQresultStatus)          \
+    X(PQsendPrepare)           \
+    X(PQsendQuery)             \
+    X(PQsendQueryPrepared)     \
+    X(PQserverVersion)         \
+    X(PQsetNoticeProcessor)    \
+    X(PQstatus)                \
+    X(PQtransactionStatus)
+
+typedef struct {
+    ETL_LIBPQ_FUNCTIONS(ETL_AS_POINTER)
+    PGconn *connection;
+    EtlBuffer spelled; /* parameters, or rows in COPY's text format */
+} EtlPostgres;
+
+/* From the result; or from the connection, if that is NULL. Always false. */
+bool etl_postgres_complain(EtlDatabase *database, const PGresult *result);
+/* Takes the results of what has been sent, up to the last or to the start of a COPY of that sort.
+ */
+bool etl_postgres_collect(EtlDatabase *database, ExecStatusType copy, EtlAnswer *answer);
+bool etl_postgres_send(EtlDatabase *database, const char *sql);
+bool etl_postgres_describe(EtlDatabase *database, const char *sql, EtlRows rows, EtlAnswer *answer);
+
+/* postgres_load.c and postgres_read.c have these parts of the driver. */
+void etl_postgres_plan_load(EtlLoad *load);
+bool etl_postgres_encode(EtlBuffer *bytes, const EtlLoad *load, int32_t column,
+                         const EtlTyped *typed);
+void etl_postgres_renumber(char *row, int64_t number);
+bool etl_postgres_load(EtlDatabase *database, const EtlLoad *load, EtlRows rows);
+
+bool etl_postgres_streams(const EtlDatabase *database, const char *sql, EtlRows rows);
+bool etl_postgres_start(EtlDatabase *database, const char *sql, EtlRows rows, EtlAnswer *answer);
+bool etl_postgres_fetch(EtlDatabase *database, EtlAnswer *answer, size_t size, bool *is_done);
+void etl_postgres_stop(EtlDatabase *database);
+
+#endif

@@ -1,0 +1,273 @@
+/* Rows loaded through COPY: in its binary format if each column has one here, and else as text. */
+#include "runtime/db/postgres.h"
+
+#include "stdlib/calendar.h"
+#include "stdlib/digits.h"
+#include "stdlib/print.h"
+#include "stdlib/text.h"
+
+#include <endian.h>
+
+enum {
+    EPOCH_DAYS = 10957, /* 2000-01-01 */
+    NUMERIC_BASE = 10000,
+    BASE_DIGITS = 4,
+    MOST_GROUPS = 12,
+    NEGATIVE = 0x4000,
+    NOT_A_NUMBER = 0xc000,
+    JSONB_VERSION = 1,
+    /* libpq moves what it has not yet sent to the front of its buffer, again and again. */
+    SENT_AT_ONCE = 64 << 10,
+};
+
+typedef enum {
+    FORM_NONE,
+    FORM_RAW,
+    FORM_JSONB,
+    FORM_2_BYTES,
+    FORM_4_BYTES,
+    FORM_8_BYTES,
+    FORM_NUMERIC
+} Form;
+
+static Form form_of(const EtlTableColumn *column)
+{
+    if (column->is_opaque)
+        return strcmp(column->type, "json") == 0    ? FORM_RAW
+               : strcmp(column->type, "jsonb") == 0 ? FORM_JSONB
+                                                    : FORM_NONE;
+    if (column->kind == ETL_DECIMAL)
+        return FORM_NUMERIC;
+    if (column->kind == ETL_TEXT || column->kind == ETL_BYTES || column->kind == ETL_BOOL)
+        return FORM_RAW;
+    if (column->kind == ETL_INT && column->most <= INT32_MAX)
+        return column->most == INT16_MAX ? FORM_2_BYTES : FORM_4_BYTES;
+    return column->kind == ETL_DATE || column->is_single ? FORM_4_BYTES : FORM_8_BYTES;
+}
+
+void etl_postgres_plan_load(EtlLoad *load)
+{
+    load->is_encoded = true;
+    for (int32_t index = 0; index < load->count; index++) {
+        EtlTableColumn *column = &load->columns[index];
+        column->form = (int)form_of(column);
+        load->is_encoded &= column->form != FORM_NONE;
+    }
+}
+
+static char *put_16(char *cursor, uint64_t value)
+{
+    return mempcpy(cursor, &(uint16_t){htobe16((uint16_t)value)}, sizeof(uint16_t));
+}
+
+static char *put_32(char *cursor, uint64_t value)
+{
+    return mempcpy(cursor, &(uint32_t){htobe32((uint32_t)value)}, sizeof(uint32_t));
+}
+
+static char *put_64(char *cursor, uint64_t value)
+{
+    return mempcpy(cursor, &(uint64_t){htobe64(value)}, sizeof(uint64_t));
+}
+
+static char *put_numeric_header(char *cursor, int64_t count, int64_t weight, int sign,
+                                int64_t scale)
+{
+    return put_16(put_16(put_16(put_16(cursor, (uint64_t)count), (uint64_t)weight), (uint64_t)sign),
+                  (uint64_t)scale);
+}
+
+/* Digits in groups of four around the point; the server drops groups of zeros at either end. */
+static char *put_numeric(char *cursor, EtlDecimal value)
+{
+    uint16_t groups[MOST_GROUPS];
+    int64_t count = 0;
+    unsigned __int128 rest = (unsigned __int128)(value.units < 0 ? -value.units : value.units);
+    size_t last = (size_t)value.scale % BASE_DIGITS;
+    for (; rest > UINT64_MAX; last = 0) {
+        uint64_t divisor = etl_power(last ? last : BASE_DIGITS);
+        groups[count++] = (uint16_t)(rest % divisor * (NUMERIC_BASE / divisor));
+        rest /= divisor;
+    }
+    uint64_t small = (uint64_t)rest;
+    if (last > 0) {
+        groups[count++] = (uint16_t)(small % etl_power(last) * etl_power(BASE_DIGITS - last));
+        small /= etl_power(last);
+    }
+    for (; small > 0; small /= NUMERIC_BASE)
+        groups[count++] = (uint16_t)(small % NUMERIC_BASE);
+    int64_t fraction = (value.scale + BASE_DIGITS - 1) / BASE_DIGITS;
+    cursor = put_numeric_header(cursor, count, count - fraction - 1, value.units < 0 ? NEGATIVE : 0,
+                                value.scale);
+    while (count > 0)
+        cursor = put_16(cursor, groups[--count]);
+    return cursor;
+}
+
+/* One that etl_fit() has left as text: NaN, or [-]digits[.digits] of any length. */
+static char *put_long_numeric(char *cursor, EtlText text)
+{
+    if (*text.data == 'N')
+        return put_numeric_header(cursor, 0, 0, NOT_A_NUMBER, 0);
+    const char *digits = text.data + (*text.data == '-');
+    const char *point = memchr(digits, '.', (size_t)(etl_end(text) - digits));
+    int64_t whole = (point ? point : etl_end(text)) - digits;
+    int64_t scale = point ? etl_end(text) - point - 1 : 0;
+    int64_t weight = (whole + BASE_DIGITS - 1) / BASE_DIGITS - 1;
+    int64_t count = weight + 1 + (scale + BASE_DIGITS - 1) / BASE_DIGITS;
+    cursor = put_numeric_header(cursor, count, weight, *text.data == '-' ? NEGATIVE : 0, scale);
+    for (int64_t place = whole - (weight + 1) * BASE_DIGITS; count-- > 0;) {
+        uint64_t group = 0;
+        for (int64_t end = place + BASE_DIGITS; place < end; place++)
+            group = group * 10 + (uint64_t)(place < 0 || place >= whole + scale
+                                                ? 0
+                                                : digits[place + (place >= whole)] - '0');
+        cursor = put_16(cursor, group);
+    }
+    return cursor;
+}
+
+static uint64_t bits_of(const EtlTableColumn *column, const EtlTyped *typed)
+{
+    const EtlValue *value = &typed->value;
+    if (typed->kind == ETL_TEXT) { /* 'infinity', or with a minus */
+        uint64_t most = column->kind == ETL_DATE ? INT32_MAX : INT64_MAX;
+        return *value->text.data == '-' ? ~most : most;
+    }
+    if (column->is_single)
+        return __builtin_bit_cast(uint32_t, (float)value->real);
+    int64_t epoch = typed->kind == ETL_DATE        ? EPOCH_DAYS
+                    : typed->kind >= ETL_TIMESTAMP ? EPOCH_DAYS * ETL_DAY
+                                                   : 0;
+    return (uint64_t)(value->integer - epoch);
+}
+
+static char *put_binary(char *cursor, const EtlTableColumn *column, const EtlTyped *typed)
+{
+    switch ((Form)column->form) {
+    case FORM_2_BYTES:
+        return put_16(cursor, bits_of(column, typed));
+    case FORM_4_BYTES:
+        return put_32(cursor, bits_of(column, typed));
+    case FORM_8_BYTES:
+        return put_64(cursor, bits_of(column, typed));
+    case FORM_NUMERIC:
+        return typed->kind == ETL_TEXT ? put_long_numeric(cursor, typed->value.text)
+                                       : put_numeric(cursor, typed->value.decimal);
+    case FORM_JSONB:
+        *cursor++ = JSONB_VERSION;
+        break;
+    case FORM_RAW:
+    case FORM_NONE:
+        break;
+    }
+    if (typed->kind != ETL_BOOL)
+        return etl_copy(cursor, typed->value.text);
+    *cursor = (char)typed->value.boolean;
+    return cursor + 1;
+}
+
+bool etl_postgres_encode(EtlBuffer *bytes, const EtlLoad *load, int32_t column,
+                         const EtlTyped *typed)
+{
+    bool is_string = !typed->value.is_null && (typed->kind == ETL_TEXT || typed->kind == ETL_BYTES);
+    if (!etl_buffer_reserve(bytes, ETL_PADDING + (is_string ? typed->value.text.length : 0)))
+        return false;
+    char *cursor = bytes->data + bytes->length;
+    if (column == 0)
+        cursor = put_16(cursor, (uint64_t)load->count);
+    char *start = cursor + sizeof(uint32_t);
+    char *end = typed->value.is_null ? start : put_binary(start, &load->columns[column], typed);
+    put_32(cursor, typed->value.is_null ? UINT32_MAX : (uint64_t)(end - start));
+    bytes->length = (size_t)(end - bytes->data);
+    return true;
+}
+
+void etl_postgres_renumber(char *row, int64_t number)
+{
+    put_64(row + sizeof(uint16_t) + sizeof(uint32_t), (uint64_t)number);
+}
+
+static char *put_escaped(char *cursor, EtlCell cell)
+{
+    static const char digits[] = "0123456789abcdef";
+    if (cell.kind == ETL_BYTES)
+        cursor = stpcpy(cursor, "\\\\x");
+    for (const char *at = cell.text.data; at < etl_end(cell.text); at++) {
+        if (cell.kind == ETL_BYTES) {
+            *cursor++ = digits[(uint8_t)*at >> 4];
+            *cursor++ = digits[*at & 0xf];
+        } else if (ETL_UNLIKELY(*at == '\\' || *at == '\t' || *at == '\n' || *at == '\r')) {
+            *cursor++ = '\\';
+            *cursor++ = (char)(*at == '\t' ? 't' : *at == '\n' ? 'n' : *at == '\r' ? 'r' : *at);
+        } else {
+            *cursor++ = *at;
+        }
+    }
+    return cursor;
+}
+
+static bool spell_row(EtlBuffer *spelled, EtlRows rows, int64_t row)
+{
+    EtlText cells = etl_row_bytes(rows, row);
+    if (!etl_buffer_reserve(spelled, 2 * cells.length + (size_t)rows.width * ETL_PRINT_SIZE))
+        return false;
+    char *cursor = spelled->data + spelled->length;
+    for (int32_t index = 0; index < rows.width; index++) {
+        EtlCell cell = etl_next_cell(&cells.data);
+        cursor = cell.is_null                ? stpcpy(cursor, "\\N")
+                 : etl_is_spelled(cell.kind) ? put_escaped(cursor, cell)
+                 : cell.kind == ETL_FLOAT    ? etl_put_float(cursor, cell.real)
+                                             : etl_put_int(cursor, cell.integer);
+        *cursor++ = (char)(index + 1 < rows.width ? '\t' : '\n');
+    }
+    spelled->length = (size_t)(cursor - spelled->data);
+    return true;
+}
+
+static bool send_bytes(const EtlPostgres *link, EtlText bytes)
+{
+    for (size_t at = 0; at < bytes.length; at += SENT_AT_ONCE)
+        if (link->PQputCopyData(link->connection, bytes.data + at,
+                                (int)etl_smaller(bytes.length - at, SENT_AT_ONCE)) != 1)
+            return false;
+    return true;
+}
+
+static bool send_binary(const EtlPostgres *link, EtlRows rows)
+{
+    static const char header[] = "PGCOPY\n\377\r\n\0"
+                                 "\0\0\0\0"
+                                 "\0\0\0\0";
+    return send_bytes(link, (EtlText){header, sizeof header - 1}) &&
+           send_bytes(
+               link, etl_span(rows.bytes + rows.starts[0], rows.bytes + rows.starts[rows.count])) &&
+           send_bytes(link, (EtlText){"\377\377", 2});
+}
+
+static bool send_text(EtlPostgres *link, EtlRows rows)
+{
+    for (int64_t row = 0; row < rows.count;) {
+        for (link->spelled.length = 0; row < rows.count && link->spelled.length < SENT_AT_ONCE;
+             row++)
+            if (!spell_row(&link->spelled, rows, row))
+                return false;
+        if (!send_bytes(link, etl_buffer_text(&link->spelled)))
+            return false;
+    }
+    return true;
+}
+
+/* The server's answer to the end of the data tells why any of it could not be sent. */
+bool etl_postgres_load(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
+{
+    EtlPostgres *link = database->link;
+    const char *sql = etl_format(&database->pool, "copy %s (%s) from stdin%s", load->table,
+                                 load->names, load->is_encoded ? " (format binary)" : "");
+    if (!etl_postgres_send(database, sql) || !etl_postgres_collect(database, PGRES_COPY_IN, NULL))
+        return false;
+    bool is_sent = load->is_encoded ? send_binary(link, rows) : send_text(link, rows);
+    bool is_ended = link->PQputCopyEnd(link->connection, is_sent ? NULL : "out of memory") == 1;
+    return etl_postgres_collect(database, PGRES_EMPTY_QUERY, NULL) &&
+           (is_ended || etl_postgres_complain(database, NULL));
+}

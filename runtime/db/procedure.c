@@ -1,0 +1,153 @@
+/* The step `call procedure`. The arguments are the routine's in and inout parameters; the results
+ * are a function's value, the out and inout parameters, or else the row that it selects. */
+#include "runtime/db/stage.h"
+
+enum { IS_FUNCTION, MODE, NAME };
+
+typedef struct {
+    EtlStage stage;
+    EtlEncoder encoder;
+    const char *call;
+    /* Where results come back through variables, what goes before and after the call. */
+    const char *before;
+    const char *after;
+    EtlVisit *visit;
+} Procedure;
+
+static void close_procedure(void *step, bool has_failed)
+{
+    (void)has_failed;
+    etl_close_stage(step);
+}
+
+static bool has_outputs(const EtlAnswer *routine)
+{
+    for (int64_t row = 0; row < etl_answer_rows(routine); row++)
+        if (strpbrk(etl_answer_string(routine, row, MODE), "ob"))
+            return true;
+    return false;
+}
+
+static const char *list_arguments(Procedure *procedure, bool is_function)
+{
+    EtlDatabase *database = procedure->stage.database;
+    EtlPool *pool = &database->pool;
+    const EtlAnswer *routine = &procedure->stage.answer;
+    int64_t declared = !is_function && has_outputs(routine) ? etl_answer_rows(routine) : 0;
+    bool uses_variables = declared > 0 && database->dialect->has_variables;
+    int32_t left = procedure->stage.plan->argument_count;
+    const char *list = "";
+    for (int row = 0; row < declared || left > 0; row++) {
+        const char *mode = row < declared ? etl_answer_string(routine, row, MODE) : "i";
+        if (*mode != 'o' && left-- <= 0)
+            continue;
+        if (!uses_variables) {
+            etl_append(pool, &list, ", ", *mode == 'o' ? "null" : "?");
+            continue;
+        }
+        etl_append(pool, &list, ", ", "@etl_%d", row);
+        etl_append(pool, &procedure->before, ", ", "%s@etl_%d = %s",
+                   *procedure->before ? "" : "set ", row, *mode == 'o' ? "null" : "?");
+        if (*mode != 'i')
+            etl_append(pool, &procedure->after, ", ", "%s@etl_%d as %s",
+                       *procedure->after ? "" : "select ", row,
+                       etl_quote(database, etl_answer_string(routine, row, NAME)));
+    }
+    return list;
+}
+
+static bool plan_call(Procedure *procedure)
+{
+    EtlStage *stage = &procedure->stage;
+    EtlDatabase *database = stage->database;
+    const EtlDialect *dialect = database->dialect;
+    const char *schema = etl_option_string(stage->options, ETL_OPTION_SCHEMA);
+    const char *name = etl_option_string(stage->options, ETL_OPTION_NAME);
+    if (!etl_ask_catalog(database, dialect->routine, schema, name, &stage->answer))
+        return false;
+    if (dialect->routine && etl_answer_rows(&stage->answer) == 0)
+        return etl_complain(database, "there is no procedure or function %s",
+                            etl_qualify(database, schema, name));
+    bool is_function = dialect->routine ? etl_answer_int(&stage->answer, 0, IS_FUNCTION)
+                                        : !dialect->procedure_call;
+    procedure->before = procedure->after = "";
+    procedure->call =
+        ETL_FILL(&database->pool, is_function ? dialect->function_call : dialect->procedure_call,
+                 etl_qualify(database, schema, name), list_arguments(procedure, is_function));
+    return etl_start_encoder(stage, &procedure->encoder, false);
+}
+
+static void *open_procedure(EtlRun *run, const EtlStep *plan, EtlStepTraits *traits,
+                            EtlError *error)
+{
+    (void)traits;
+    Procedure *procedure = etl_open_stage(run, plan, sizeof *procedure, ETL_USE_WRITING, error);
+    if (!procedure || plan_call(procedure))
+        return procedure;
+    etl_stage_fail(&procedure->stage, error);
+    etl_close_stage(&procedure->stage);
+    return NULL;
+}
+
+static void prepare_procedure(void *step, EtlVisit *visit)
+{
+    Procedure *procedure = step;
+    etl_encode_batch(&procedure->stage, &procedure->encoder, visit);
+}
+
+static bool take_results(Procedure *procedure, int64_t first, int64_t count)
+{
+    EtlStage *stage = &procedure->stage;
+    const uint32_t *places =
+        stage->plan->result_count > 0 ? etl_bind_results(stage, &stage->answer) : NULL;
+    const int64_t *ends = ETL_ITEMS(stage->answer.ends, int64_t);
+    for (int64_t index = 0, start = 0; places && index < count; start = ends[index++]) {
+        if (ends[index] - start > 1) {
+            etl_complain(stage->database,
+                         "the call gave several rows; join a query to take them all");
+            stage->database->complaint.row = index;
+            return etl_call_refusal(stage->database);
+        }
+        if (!etl_copy_results(stage, procedure->visit, first + index,
+                              ends[index] > start ? start : ETL_NONE, 0, places))
+            return false;
+    }
+    return places || stage->plan->result_count == 0;
+}
+
+static EtlAttempt attempt_calls(void *state, int64_t first, int64_t count)
+{
+    Procedure *procedure = state;
+    EtlDatabase *database = procedure->stage.database;
+    EtlAnswer *answer = &procedure->stage.answer;
+    EtlRows rows =
+        etl_some_rows(etl_visit_rows(procedure->visit, &procedure->encoder), first, count);
+    bool has_run = *procedure->before
+                       ? etl_run_sql(database, procedure->before, rows, NULL) &&
+                             etl_run_sql(database, procedure->call, ETL_ONCE, NULL) &&
+                             etl_run_sql(database, procedure->after, ETL_ONCE, answer)
+                       : etl_run_sql(database, procedure->call, rows, answer);
+    return (EtlAttempt)(has_run && take_results(procedure, first, count));
+}
+
+static bool refuse_call(void *state, int64_t row)
+{
+    Procedure *procedure = state;
+    return etl_refuse_row(&procedure->stage, procedure->stage.database, procedure->visit, row);
+}
+
+static void apply_procedure(void *step, EtlVisit *visit)
+{
+    Procedure *procedure = step;
+    EtlStage *stage = &procedure->stage;
+    procedure->visit = visit;
+    EtlAttempts attempts = {stage->database, &stage->pace,  *procedure->before != '\0',
+                            procedure,       attempt_calls, refuse_call};
+    if (!etl_attempt_all(attempts, 0, visit->batch.count))
+        etl_stage_fail(stage, visit->error);
+}
+
+const EtlStepType etl_procedure_step = {.open = open_procedure,
+                                        .prepare = prepare_procedure,
+                                        .apply = apply_procedure,
+                                        .close = close_procedure};

@@ -1,0 +1,74 @@
+/* The `sql` statement. A script is one transaction, unless it says otherwise or cannot be. */
+#include "runtime/db/session.h"
+#include "runtime/db/sql_text.h"
+
+static bool rules_itself(EtlDatabase *database, const char *script)
+{
+    const EtlDialect *dialect = database->dialect;
+    int count = 0;
+    for (EtlText next; (next = etl_next_statement(dialect, &script)).length > 0; count++) {
+        size_t mark = database->pool.blocks.length;
+        const char *sql = etl_format(&database->pool, "%.*s", (int)next.length, next.data);
+        bool is_special =
+            etl_starts_with_word(dialect, sql,
+                                 " begin start commit end rollback vacuum pragma attach detach ") ||
+            (etl_starts_with_word(dialect, sql, " create drop alter reindex ") &&
+             etl_has_word(dialect, sql, " concurrently database tablespace system "));
+        etl_pool_release(&database->pool, mark);
+        if (is_special)
+            return true;
+    }
+    return count < 2;
+}
+
+/* Each statement takes as many of the values as it has marks. */
+static bool run_statements(EtlDatabase *database, const char *script, const EtlBuffer *cells,
+                           int32_t count)
+{
+    const EtlDialect *dialect = database->dialect;
+    const char *start = script;
+    const char *cursor = cells->data;
+    if (count > 0 && etl_count_parameters(dialect, script) != count)
+        return etl_complain(database, "the SQL has %d of ?, but is given %d values",
+                            etl_count_parameters(dialect, script), count);
+    for (EtlText next; (next = etl_next_statement(dialect, &script)).length > 0;) {
+        size_t mark = database->pool.blocks.length;
+        const char *sql = etl_format(&database->pool, "%.*s", (int)next.length, next.data);
+        int32_t width = count > 0 ? etl_count_parameters(dialect, sql) : 0;
+        const char *first = cursor;
+        for (int32_t index = 0; index < width; index++)
+            etl_next_cell(&cursor);
+        EtlRows row = {first, (const size_t[]){0, (size_t)(cursor - first)}, 1, width};
+        if (!etl_query_text(database, sql, width) || !etl_run_sql(database, sql, row, NULL)) {
+            int line = 1;
+            for (const char *at = start; at < next.data; at++)
+                line += *at == '\n';
+            return line > 1 && etl_complain(database, "%s, in the statement at line %d of the SQL",
+                                            database->complaint.message, line);
+        }
+        etl_pool_release(&database->pool, mark);
+    }
+    return true;
+}
+
+EtlStatus etl_sql_statement(EtlRun *run, int64_t first_option, const EtlText *place, bool *result)
+{
+    const EtlValue *options = run->context.variables + first_option;
+    const char *script = etl_option_string(options, ETL_OPTION_SQL);
+    EtlDatabase *database = etl_connect(run, options, ETL_USE_SCRIPT, place->data, &run->error);
+    *result = database != NULL;
+    if (!database)
+        return etl_fail(&run->context, "");
+    EtlBuffer cells = {0};
+    int32_t count = etl_variable_cells(database, run, options, &cells);
+    bool wraps = run->transaction_depth == 0 && !rules_itself(database, script);
+    *result =
+        (count >= 0 && (!wraps || etl_begin(database, ETL_USE_WRITING)) &&
+         run_statements(database, script, &cells, count) && (!wraps || etl_commit(database))) ||
+        etl_report(database, place->data, &run->error);
+    if (wraps)
+        etl_roll_back(database);
+    etl_buffer_free(&cells);
+    etl_disconnect(database);
+    return *result ? ETL_OK : etl_fail(&run->context, "");
+}

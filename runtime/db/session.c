@@ -1,0 +1,162 @@
+#include "runtime/db/session.h"
+
+#include "runtime/db/sql_text.h"
+#include "runtime/exec/session.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    EtlSession session;
+    EtlDatabase database;
+    EtlPool address;
+    int users;
+} Connection;
+
+static EtlDatabase *database_of(EtlSession *session)
+{
+    return &((Connection *)session)->database;
+}
+
+static bool prepare(EtlSession *session, const char *place, EtlError *error)
+{
+    EtlDatabase *database = database_of(session);
+    const char *check = database->dialect->check_deferred;
+    session->has_written = database->is_writing;
+    return !database->is_writing || !check || etl_run_script(database, check) ||
+           etl_report(database, place, error);
+}
+
+/* A database that refuses a commit says so with a state; one that has gone says nothing sure. */
+static bool commit(EtlSession *session, bool goes_on, const char *place, EtlError *error)
+{
+    EtlDatabase *database = database_of(session);
+    if (!database->is_writing) {
+        if (!goes_on)
+            etl_roll_back(database);
+        return true;
+    }
+    if (etl_commit(database))
+        return !goes_on || etl_begin(database, ETL_USE_WRITING) ||
+               etl_report(database, place, error);
+    etl_report(database, place, error);
+    const char *state = database->complaint.state;
+    if (!*state || strncmp(state, "08", 2) == 0 || strncmp(state, "57", 2) == 0 ||
+        strncmp(state, "HY", 2) == 0)
+        etl_error_add(error, "whether %s has committed is unknown", session->name);
+    return false;
+}
+
+static void roll_back(EtlSession *session)
+{
+    etl_roll_back(database_of(session));
+}
+
+static void close_connection(EtlSession *session)
+{
+    etl_database_close(database_of(session));
+    etl_pool_free(&((Connection *)session)->address);
+    free(session);
+}
+
+static const EtlSessionType session_type = {prepare, commit, roll_back, close_connection};
+
+EtlAddress etl_address_of(const EtlValue *options)
+{
+    return (EtlAddress){etl_option_string(options, ETL_OPTION_CONNECTION),
+                        etl_option_string(options, ETL_OPTION_DRIVER),
+                        etl_option_string(options, ETL_OPTION_ADDRESS),
+                        etl_option_string(options, ETL_OPTION_DIALECT)};
+}
+
+static Connection *open_connection(EtlRun *run, EtlAddress address, EtlUse use, const char *place,
+                                   EtlError *error)
+{
+    Connection *connection = calloc(1, sizeof *connection);
+    if (!connection) {
+        etl_error_memory(error);
+        return NULL;
+    }
+    const char **parts[] = {&address.name, &address.driver, &address.text, &address.dialect};
+    for (size_t index = 0; index < ETL_COUNT(parts); index++)
+        *parts[index] =
+            *parts[index] ? etl_format(&connection->address, "%s", *parts[index]) : NULL;
+    if (connection->address.is_exhausted
+            ? etl_error_memory(error)
+            : etl_database_open(&connection->database, address, use >= ETL_USE_WRITING) ||
+                  etl_report(&connection->database, place, error)) {
+        connection->session = (EtlSession){&session_type, run->sessions, address.name, false};
+        run->sessions = &connection->session;
+        return connection;
+    }
+    close_connection(&connection->session);
+    return NULL;
+}
+
+EtlDatabase *etl_connect(EtlRun *run, const EtlValue *options, EtlUse use, const char *place,
+                         EtlError *error)
+{
+    EtlAddress address = etl_address_of(options);
+    EtlSession *known = run->sessions;
+    while (known && strcmp(known->name, address.name) != 0)
+        known = known->next;
+    Connection *connection =
+        known ? (Connection *)known : open_connection(run, address, use, place, error);
+    if (!connection)
+        return NULL;
+    if ((use != ETL_USE_SCRIPT || run->transaction_depth > 0) &&
+        !etl_begin(&connection->database, use)) {
+        etl_report(&connection->database, place, error);
+        return NULL;
+    }
+    connection->users++;
+    return &connection->database;
+}
+
+void etl_disconnect(EtlDatabase *database)
+{
+    Connection *connection =
+        (Connection *)(void *)((char *)database - offsetof(Connection, database));
+    if (--connection->users == 0)
+        etl_pool_free(&database->pool);
+}
+
+int32_t etl_variable_cells(EtlDatabase *database, const EtlRun *run, const EtlValue *options,
+                           EtlBuffer *cells)
+{
+    EtlText kinds = ETL_OPTION_TEXT(options, ETL_OPTION_KINDS, "");
+    const EtlValue *values =
+        run->context.variables + etl_option_number(options, ETL_OPTION_ARGUMENTS);
+    EtlContext context = {0};
+    bool is_packed = etl_buffer_reserve(cells, 0) || etl_complain(database, "out of memory");
+    for (size_t index = 0; is_packed && index < kinds.length; index++) {
+        EtlTyped typed = {(EtlKind)(kinds.data[index] - '0'), values[index]};
+        EtlTableColumn column = etl_column_for(database->dialect, typed.kind);
+        is_packed =
+            etl_fit(&context, database->dialect, &column, &typed) == ETL_OK &&
+            (etl_add_cell(cells, typed.kind, &typed.value) || etl_fail_memory(&context) == ETL_OK);
+        if (!is_packed) {
+            char message[ETL_MESSAGE_SIZE];
+            etl_failure_message(&context, false, message);
+            etl_complain(database, "%s", message);
+        }
+    }
+    etl_context_free(&context);
+    return is_packed ? (int32_t)kinds.length : -1;
+}
+
+const char *etl_query_text(EtlDatabase *database, const char *sql, int32_t parameter_count)
+{
+    const EtlDialect *dialect = database->dialect;
+    EtlText statement = etl_next_statement(dialect, &sql);
+    if (statement.length == 0 || etl_next_statement(dialect, &sql).length > 0) {
+        etl_complain(database, "expected one SQL statement");
+        return NULL;
+    }
+    const char *text = etl_format(&database->pool, "%.*s", (int)statement.length, statement.data);
+    int32_t marks = etl_count_parameters(dialect, text);
+    /* With no arguments, a ? may be one of PostgreSQL's operators. */
+    if (marks == parameter_count || (parameter_count == 0 && dialect->has_dollar_quotes))
+        return text;
+    etl_complain(database, "the SQL has %d of ?, but is given %d values", marks, parameter_count);
+    return NULL;
+}

@@ -1,0 +1,364 @@
+/* The sources `table` and `query`. A page of rows is indexed as a block of a file is.
+ *
+ * A large table is read by ranges of its pages, on several connections that share a snapshot. Where
+ * the flow needs the database for its steps as well, all rows go to a spool first. */
+
+#include "runtime/db/lanes.h"
+#include "runtime/db/reading.h"
+#include "runtime/db/relation.h"
+#include "runtime/db/session.h"
+#include "runtime/db/sql_text.h"
+#include "runtime/exec/connector.h"
+#include "runtime/format/csv_write.h"
+#include "runtime/io/spool.h"
+#include "stdlib/unicode.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { RANGE_PAGES = 128, FEWEST_RANGES = 8, MOST_LANES = 4 };
+
+typedef struct {
+    EtlOpening opening;
+    EtlDatabase *database;
+    char name[ETL_COMPLAINT_SIZE + ETL_PADDING];
+    const char *sql;
+    EtlBuffer parameters;
+    const char **names;
+    uint32_t *places;
+    int32_t width;
+    EtlReading reading;
+    EtlLanes lanes;
+    int64_t page_count; /* 0 unless it is read by ranges */
+    int64_t next_page;
+    EtlSpool spool;
+    bool is_spooled;
+    bool has_failed;
+    int64_t rows; /* in the pieces that have been settled */
+} Source;
+
+typedef struct {
+    EtlAnswer page;
+    int64_t first_page;
+    int64_t first_line;
+    EtlContext context;
+    EtlBuffer record;
+} Piece;
+
+static const EtlValue *options_of_step(const EtlOpening *opening, const EtlStep *step)
+{
+    return opening->run->context.variables + step->options;
+}
+
+/* Another connection to the same place could wait for this one's locks for ever. */
+static bool conflicts(const EtlOpening *opening, const EtlStep *step)
+{
+    EtlAddress own = etl_address_of(opening->options);
+    EtlAddress other = step ? etl_address_of(options_of_step(opening, step)) : own;
+    return step && (strcmp(own.text, other.text) == 0 ||
+                    (strcmp(own.driver, "sqlite") == 0 && strcmp(other.driver, "sqlite") == 0));
+}
+
+static bool is_shared(const EtlOpening *opening, bool *is_written)
+{
+    const EtlPlan *plan = opening->plan;
+    bool shares = false;
+    *is_written = false;
+    for (int32_t index = 0; index < plan->segment_count + plan->handler_count; index++) {
+        const EtlStep *step = index < plan->segment_count
+                                  ? plan->segments[index].step
+                                  : plan->handlers[index - plan->segment_count].writer.step;
+        if (!conflicts(opening, step))
+            continue;
+        shares = true;
+        *is_written |= step->connector != ETL_STEP_QUERY &&
+                       strcmp(etl_address_of(options_of_step(opening, step)).name,
+                              etl_address_of(opening->options).name) == 0;
+    }
+    return shares;
+}
+
+static bool check_count(Source *source, int32_t count)
+{
+    const EtlEndpoint *endpoint = source->opening.endpoint;
+    return !endpoint->is_exact || count == endpoint->column_count ||
+           etl_complain(source->database,
+                        "%s had %d columns when the program was built, and has %d; build it again",
+                        source->name, endpoint->column_count, count);
+}
+
+static bool choose_columns(Source *source, const EtlRelation *relation)
+{
+    EtlDatabase *database = source->database;
+    const EtlEndpoint *endpoint = source->opening.endpoint;
+    const char *list = "";
+    for (int32_t index = 0; index < endpoint->column_count; index++) {
+        const EtlTableColumn *column =
+            etl_relation_column(database, relation, source->names[index]);
+        if (!column)
+            return false;
+        if (endpoint->is_exact && etl_operand_of(column).kind != endpoint->columns[index].kind)
+            return etl_complain(database,
+                                "%s.%s has become %s since the program was built; build it again",
+                                relation->sql, column->name, column->type);
+        etl_append(&database->pool, &list, ", ", "%s", etl_quote(database, column->name));
+        source->places[index] = (uint32_t)index;
+    }
+    source->sql = etl_format(&database->pool, "select %s from %s", list, relation->sql);
+    source->width = endpoint->column_count;
+    return check_count(source, relation->count);
+}
+
+/* A connection that cannot join only leaves more for the others. */
+static bool plan_ranges(Source *source, const EtlRelation *relation)
+{
+    EtlDatabase *database = source->database;
+    const EtlDialect *dialect = database->dialect;
+    int wanted = (int)etl_smaller((size_t)source->opening.run->threads, MOST_LANES);
+    if (!dialect->pages || database->is_writing || wanted == 1 ||
+        !database->driver->streams(database, source->sql, ETL_ONCE))
+        return true;
+    EtlAnswer answer = {0};
+    bool has_asked =
+        etl_ask_catalog(database, dialect->pages, relation->schema, relation->name, &answer);
+    int64_t pages = etl_answer_rows(&answer) > 0 ? etl_answer_int(&answer, 0, 0) : 0;
+    if (pages >= FEWEST_RANGES * RANGE_PAGES) {
+        source->page_count = pages;
+        has_asked = etl_lanes_start(&source->lanes, database) &&
+                    etl_ask(database, &answer, "%s", dialect->share_snapshot);
+    }
+    for (EtlDatabase *lane; has_asked && source->page_count > 0 && --wanted > 0 &&
+                            (lane = etl_lanes_add(&source->lanes, database));)
+        if (etl_begin(lane, ETL_USE_READING) &&
+            etl_run_script(lane, ETL_FILL(&lane->pool, dialect->join_snapshot,
+                                          etl_answer_string(&answer, 0, 0), relation->sql)))
+            etl_lanes_return(&source->lanes, lane);
+    etl_answer_free(&answer);
+    return has_asked;
+}
+
+static bool open_table(Source *source, bool may_use_ranges)
+{
+    const EtlValue *options = source->opening.options;
+    EtlRelation relation = {.schema = etl_option_string(options, ETL_OPTION_SCHEMA),
+                            .name = etl_option_string(options, ETL_OPTION_NAME)};
+    return etl_require_relation(source->database, &relation) && choose_columns(source, &relation) &&
+           (!may_use_ranges || plan_ranges(source, &relation)) &&
+           (source->page_count > 0 ||
+            etl_start_reading(&source->reading, source->database, source->sql, ETL_ONCE));
+}
+
+static bool open_query(Source *source)
+{
+    EtlDatabase *database = source->database;
+    const EtlOpening *opening = &source->opening;
+    int32_t count =
+        etl_variable_cells(database, opening->run, opening->options, &source->parameters);
+    source->sql =
+        count < 0
+            ? NULL
+            : etl_query_text(database, etl_option_string(opening->options, ETL_OPTION_SQL), count);
+    if (!source->sql || !etl_start_reading(&source->reading, database, source->sql,
+                                           ETL_ONE_ROW(source->parameters, count)))
+        return false;
+    database->is_writing |= !etl_is_plain_query(database->dialect, source->sql);
+    source->width = source->reading.first.width;
+    return etl_bind_columns(database, &source->reading.first, source->names,
+                            opening->endpoint->column_count, source->places) &&
+           check_count(source, source->width);
+}
+
+static bool fill_spool(Source *source, EtlError *error)
+{
+    EtlAnswer page = {0};
+    source->is_spooled = true;
+    source->spool.folder = source->opening.run->temporary_folder;
+    while (etl_has_pages(&source->reading) &&
+           (etl_read_page(&source->reading, &page) ||
+            etl_report(source->database, source->opening.plan->place, error)) &&
+           etl_spool_add(&source->spool, etl_buffer_text(&page.text), error) &&
+           etl_spool_add(&source->spool, etl_buffer_text(&page.bounds), error))
+        continue;
+    etl_answer_free(&page);
+    etl_end_reading(&source->reading);
+    return !error->is_set && etl_spool_rewind(&source->spool, error);
+}
+
+static void close_source(void *state)
+{
+    Source *source = state;
+    etl_end_reading(&source->reading);
+    etl_lanes_close(&source->lanes);
+    etl_spool_free(&source->spool);
+    etl_buffer_free(&source->parameters);
+    if (source->database)
+        etl_disconnect(source->database);
+    free(source);
+}
+
+static bool start_source(Source *source, bool shares)
+{
+    EtlDatabase *database = source->database;
+    const EtlEndpoint *endpoint = source->opening.endpoint;
+    const char *table = etl_option_string(source->opening.options, ETL_OPTION_NAME);
+    snprintf(source->name, ETL_COMPLAINT_SIZE, "%s", table ? table : "query");
+    source->names = ETL_ALLOCATE(&database->pool, const char *, endpoint->column_count);
+    source->places = ETL_ALLOCATE(&database->pool, uint32_t, endpoint->column_count);
+    if (!source->names || !source->places)
+        return etl_complain(database, "out of memory");
+    for (int32_t index = 0; index < endpoint->column_count; index++)
+        source->names[index] = endpoint->columns[index].name;
+    return table ? open_table(source, !shares) : open_query(source);
+}
+
+static void *open_source(const EtlOpening *opening, EtlError *error)
+{
+    Source *source = calloc(1, sizeof *source);
+    if (!source) {
+        etl_error_memory(error);
+        return NULL;
+    }
+    bool is_written;
+    bool shares = is_shared(opening, &is_written);
+    EtlUse use = is_written                                      ? ETL_USE_WRITING
+                 : shares || opening->run->transaction_depth > 0 ? ETL_USE_READING
+                                                                 : ETL_USE_READING_ONCE;
+    source->opening = *opening;
+    source->database =
+        etl_connect(opening->run, opening->options, use, opening->plan->place, error);
+    if (source->database &&
+        (start_source(source, shares) ||
+         etl_report(source->database, opening->plan->place, error)) &&
+        (!shares || fill_spool(source, error)))
+        return source;
+    close_source(source);
+    return NULL;
+}
+
+static bool claim_page(void *state, EtlPiece *piece)
+{
+    Source *source = state;
+    Piece *own = piece->state = piece->state ? piece->state : calloc(1, sizeof *own);
+    if (source->has_failed)
+        return false;
+    if (!own)
+        return source->has_failed = !etl_error_memory(&piece->error);
+    EtlAnswer *page = &own->page;
+    etl_answer_clear_rows(page);
+    page->width = source->width;
+    if (source->page_count > 0) {
+        own->first_page = source->next_page;
+        source->next_page += RANGE_PAGES;
+        return own->first_page < source->page_count;
+    }
+    bool has_page = source->is_spooled
+                        ? etl_spool_next(&source->spool, &page->text, &piece->error) &&
+                              etl_spool_next(&source->spool, &page->bounds, &piece->error)
+                        : etl_has_pages(&source->reading);
+    if (has_page && !source->is_spooled && !etl_read_page(&source->reading, page))
+        etl_report(source->database, source->opening.plan->place, &piece->error);
+    source->has_failed = piece->error.is_set;
+    return has_page || source->has_failed;
+}
+
+static void read_range(Source *source, Piece *own, EtlError *error)
+{
+    EtlDatabase *lane = etl_lanes_borrow(&source->lanes);
+    EtlPool *pool = &lane->pool;
+    size_t mark = pool->blocks.length;
+    const char *range =
+        ETL_FILL(pool, lane->dialect->page_range, etl_format(pool, "%" PRId64, own->first_page),
+                 etl_format(pool, "%" PRId64, own->first_page + RANGE_PAGES));
+    bool is_done;
+    if (!lane->driver->start(lane, etl_format(pool, "%s where %s", source->sql, range), ETL_ONCE,
+                             NULL) ||
+        !lane->driver->fetch(lane, &own->page, SIZE_MAX, &is_done) ||
+        !etl_check_answer(lane, &own->page))
+        etl_report(lane, source->opening.plan->place, error);
+    etl_pool_release(pool, mark);
+    etl_lanes_return(&source->lanes, lane);
+}
+
+static void load_page(void *state, EtlPiece *piece)
+{
+    static const char null_marker[1 + ETL_PADDING] = ETL_NULL_SPELLING;
+    static const char no_marker[ETL_PADDING];
+    Source *source = state;
+    Piece *own = piece->state;
+    if (own && source->page_count > 0)
+        read_range(source, own, &piece->error);
+    if (!own || piece->error.is_set)
+        return;
+    piece->record_count = etl_answer_rows(&own->page);
+    piece->fields = (EtlFields){.data = own->page.text.data,
+                                .bounds = ETL_ITEMS(own->page.bounds, int32_t),
+                                .stride = (size_t)source->width,
+                                .map = source->places,
+                                .quote = ETL_NO_QUOTE,
+                                .blank_is_text = true,
+                                .null_marker = {null_marker, 1},
+                                .empty_marker = {no_marker, 0}};
+}
+
+/* SQLite's text is whatever was stored, and an ODBC driver's whatever it makes of it. */
+static void check_encoding(const Source *source, EtlPiece *piece)
+{
+    const Piece *own = piece->state;
+    for (int64_t row = 0; row < piece->record_count; row++) {
+        for (int32_t column = 0; column < source->opening.endpoint->column_count; column++) {
+            EtlText text = etl_answer_value(&own->page, row, (int32_t)source->places[column]);
+            if (text.length == 0 || etl_is_ascii(text) || etl_valid_length(text) == text.length)
+                continue;
+            piece->record_count = row;
+            etl_error(&piece->error,
+                      "%s:%" PRId64 ": %s: the text is not UTF-8; have a query cast it to bytes",
+                      source->name, own->first_line + row, source->names[column]);
+            return;
+        }
+    }
+}
+
+static void settle_page(void *state, EtlPiece *piece)
+{
+    Source *source = state;
+    if (piece->record_count == 0)
+        return;
+    ((Piece *)piece->state)->first_line = source->rows + 1;
+    source->rows += piece->record_count;
+    if (source->database->driver != &etl_postgres_driver)
+        check_encoding(source, piece);
+}
+
+static EtlOrigin locate_row(void *state, EtlPiece *piece, int64_t record)
+{
+    const Source *source = state;
+    Piece *own = piece->state;
+    own->record.length = 0;
+    etl_scratch_reset(&own->context);
+    bool spells = etl_writes_records(source->opening.plan);
+    for (int32_t column = 0; spells && column < source->opening.endpoint->column_count; column++) {
+        EtlText value = etl_answer_value(&own->page, record, (int32_t)source->places[column]);
+        EtlText field = {0};
+        spells = (column == 0 || etl_buffer_add(&own->record, ",", 1)) &&
+                 (!value.data || etl_csv_field_text(&own->context, &value, &field) == ETL_OK) &&
+                 etl_buffer_add_text(&own->record, field);
+    }
+    EtlText name = {source->name, strlen(source->name)};
+    return (EtlOrigin){name, own->first_line + record,
+                       own->record.data ? etl_buffer_text(&own->record) : (EtlText){name.data, 0}};
+}
+
+static void free_page(EtlPiece *piece)
+{
+    Piece *own = piece->state;
+    if (!own)
+        return;
+    etl_answer_free(&own->page);
+    etl_buffer_free(&own->record);
+    etl_context_free(&own->context);
+    free(own);
+}
+
+const EtlSourceType etl_database_source = {open_source, claim_page, load_page,   settle_page,
+                                           locate_row,  free_page,  close_source};

@@ -1,0 +1,317 @@
+/* A change's rows gathered in a temporary table, so that a few statements can apply them all: the
+ * table that they change is then read once, even if it has no index. */
+#include "runtime/db/staging.h"
+
+#include <inttypes.h>
+
+enum { INDEXED_KEYS = 3, INDEXED_CHARACTERS = 191, NUMBER = 0, OUTCOME, MESSAGE, FIRST_RESULT };
+
+typedef struct {
+    EtlChange *change;
+    EtlRows rows;
+} Batch;
+
+static bool create(EtlDatabase *database, const char **name, const char *columns)
+{
+    *name = etl_temporary_name(database);
+    return etl_run_sql(database,
+                       ETL_FILL(&database->pool, database->dialect->temporary, *name, columns),
+                       ETL_ONCE, NULL);
+}
+
+static void add_inline_index(EtlDatabase *database, const char **columns, const char *indexed)
+{
+    if (database->dialect->inline_index && *indexed)
+        etl_append(&database->pool, columns, ", ", "%s",
+                   ETL_FILL(&database->pool, database->dialect->inline_index, indexed));
+}
+
+static bool add_index(EtlDatabase *database, bool *has_it, const char *table, const char *columns)
+{
+    if (*has_it || !database->dialect->index)
+        return true;
+    *has_it = true;
+    return etl_run_script(database, ETL_FILL(&database->pool, database->dialect->index,
+                                             etl_temporary_name(database), table, columns));
+}
+
+static bool create_rows(EtlChange *change)
+{
+    EtlDatabase *database = change->stage.database;
+    EtlPool *pool = &database->pool;
+    EtlStaging *staging = change->staging;
+    const char *columns = etl_format(pool, "n %s", database->dialect->row_number);
+    const char *indexed = "";
+    change->encoder.load.columns[0].name = "n";
+    for (int32_t index = 0, keys = 0; index < change->stage.plan->argument_count; index++) {
+        EtlTableColumn *column = &change->encoder.load.columns[index + 1];
+        column->name = etl_format(pool, "a%d", index);
+        etl_append(pool, &columns, ", ", "%s %s%s null", column->name, column->type,
+                   column->collation);
+        if (change->arguments[index].rule != ETL_RULE_KEY)
+            continue;
+        etl_append(pool, &staging->keys, ", ", "%s", column->name);
+        bool is_long = strstr(column->type, "text") || strstr(column->type, "blob") ||
+                       (column->kind == ETL_TEXT && column->size > INDEXED_CHARACTERS);
+        if (keys++ < INDEXED_KEYS)
+            etl_append(pool, &indexed, ", ", is_long ? "%s(%d)" : "%s", column->name,
+                       INDEXED_CHARACTERS);
+    }
+    etl_append(pool, &columns, ", ", "turn int default 1");
+    add_inline_index(database, &columns, indexed);
+    add_inline_index(database, &columns, "turn");
+    return create(database, &staging->rows, columns);
+}
+
+static bool create_outcomes(EtlChange *change)
+{
+    EtlDatabase *database = change->stage.database;
+    const char *columns = etl_format(&database->pool, "n bigint, outcome int, message %s",
+                                     database->dialect->types[ETL_TEXT]);
+    for (int32_t index = 0; index < change->stage.plan->result_count; index++)
+        etl_append(&database->pool, &columns, ", ", "r%d %s%s null", index,
+                   change->returned[index]->type, change->returned[index]->collation);
+    add_inline_index(database, &columns, "n");
+    return create(database, &change->staging->outcomes, columns);
+}
+
+static bool find_identity(EtlChange *change)
+{
+    EtlDatabase *database = change->stage.database;
+    EtlAnswer *answer = &change->stage.answer;
+    const char **identity = &change->staging->identity;
+    if (!etl_ask_catalog(database, database->dialect->identity, change->relation.schema,
+                         change->relation.name, answer))
+        return false;
+    for (int64_t row = 0; row < etl_answer_rows(answer); row++)
+        etl_append(&database->pool, identity, ", ", "t.%s",
+                   etl_quote(database, etl_answer_string(answer, row, 0)));
+    *identity = **identity ? *identity : "t._rowid_";
+    return true;
+}
+
+bool etl_open_staging(EtlChange *change)
+{
+    EtlDatabase *database = change->stage.database;
+    EtlStaging *staging = change->staging = ETL_ALLOCATE(&database->pool, EtlStaging, 1);
+    if (!staging)
+        return etl_complain(database, "out of memory");
+    *staging = (EtlStaging){.keys = "",
+                            .identity = "",
+                            .last_key = INT64_MIN,
+                            .are_keys_ascending = change->key_count == 1,
+                            .has_number_index = strstr(database->dialect->row_number, "key")};
+    if (!find_identity(change) || !create_rows(change) || !create_outcomes(change) ||
+        !create(database, &staging->marks,
+                etl_format(&database->pool, "n %s, turn int", database->dialect->row_number)))
+        return false;
+    etl_aim_encoder(&change->stage, &change->encoder, staging->rows, false);
+    return true;
+}
+
+void etl_close_staging(EtlChange *change)
+{
+    EtlDatabase *database = change->stage.database;
+    const char *tables[] = {change->staging->rows, change->staging->marks,
+                            change->staging->outcomes};
+    for (size_t index = 0; index < ETL_COUNT(tables); index++)
+        if (tables[index])
+            etl_run_script(database, ETL_FILL(&database->pool, database->dialect->drop_temporary,
+                                              tables[index]));
+}
+
+static bool note_refusal(void *state, int64_t number)
+{
+    EtlChange *change = state;
+    EtlDatabase *database = change->stage.database;
+    EtlStaging *staging = change->staging;
+    size_t mark = database->pool.blocks.length;
+    EtlBuffer cells = {0};
+    database->pool.is_exhausted |=
+        !etl_add_int_cell(&cells, number) ||
+        !etl_add_int_cell(&cells, etl_is_duplicate(database) ? ETL_OUTCOME_DUPLICATE
+                                                             : ETL_OUTCOME_REFUSED) ||
+        !etl_add_string_cell(&cells, etl_refusal_message(&change->stage, database));
+    staging->is_broken = !etl_run_sql(
+        database,
+        etl_format(&database->pool, "insert into %s (n, outcome, message) values (?, ?, ?)",
+                   staging->outcomes),
+        ETL_ONE_ROW(cells, 3), NULL);
+    etl_pool_release(&database->pool, mark);
+    etl_buffer_free(&cells);
+    staging->has_refusals = true;
+    staging->is_ended = change->stage.plan->handler == ETL_NONE;
+    return !staging->is_ended && !staging->is_broken;
+}
+
+static EtlAttempt attempt_staging(void *state, int64_t first, int64_t count)
+{
+    const Batch *batch = state;
+    return (EtlAttempt)etl_load_rows(batch->change->stage.database, &batch->change->encoder.load,
+                                     etl_some_rows(batch->rows, first, count));
+}
+
+static bool refuse_staging(void *state, int64_t row)
+{
+    const Batch *batch = state;
+    return note_refusal(batch->change, batch->change->staging->staged + row);
+}
+
+/* Keys that only rise have no repeats, which spares the database a search for them. */
+static void watch_keys(EtlChange *change, const EtlVisit *visit)
+{
+    EtlStaging *staging = change->staging;
+    for (int32_t index = 0; index < visit->plan->argument_count; index++) {
+        const EtlOperand *argument = &visit->plan->arguments[index];
+        if (change->arguments[index].rule != ETL_RULE_KEY)
+            continue;
+        staging->are_keys_ascending &= argument->kind == ETL_INT;
+        for (int64_t row = 0; row < visit->batch.count; row++) {
+            EtlValue key = etl_operand_value(argument, etl_row_at(visit, row)).value;
+            staging->has_null_keys |= key.is_null;
+            staging->are_keys_ascending &= !key.is_null && key.integer > staging->last_key;
+            staging->last_key = key.integer;
+        }
+    }
+}
+
+static bool empty_table(EtlDatabase *database, const char *table)
+{
+    const char *truncate = database->dialect->truncate;
+    return etl_run_script(database,
+                          ETL_FILL(&database->pool, truncate ? truncate : "delete from $1", table));
+}
+
+/* `delete missing` needs every key to the end. */
+static bool clear_applied(EtlChange *change)
+{
+    EtlDatabase *database = change->stage.database;
+    EtlStaging *staging = change->staging;
+    size_t mark = database->pool.blocks.length;
+    bool is_cleared = (change->missing || empty_table(database, staging->rows)) &&
+                      (!etl_has_outcomes(change) || empty_table(database, staging->outcomes));
+    staging->has_refusals = false;
+    etl_pool_release(&database->pool, mark);
+    return is_cleared;
+}
+
+bool etl_stage_rows(EtlChange *change, EtlVisit *visit)
+{
+    EtlDatabase *database = change->stage.database;
+    EtlStaging *staging = change->staging;
+    Batch batch = {change, etl_visit_rows(visit, &change->encoder)};
+    if (staging->is_ended)
+        return true;
+    if (staging->applied > 0 && staging->applied == staging->staged && !clear_applied(change))
+        return false;
+    watch_keys(change, visit);
+    for (int64_t row = 0; row < batch.rows.count; row++) {
+        char *bytes = visit->encoded->bytes.data + batch.rows.starts[row];
+        (change->encoder.load.is_encoded ? database->driver->renumber
+                                         : etl_renumber_cells)(bytes, staging->staged + row);
+    }
+    EtlAttempts attempts = {database, &change->stage.pace, false,
+                            &batch,   attempt_staging,     refuse_staging};
+    bool is_staged = etl_attempt_all(attempts, 0, batch.rows.count) && !staging->is_broken;
+    staging->staged += batch.rows.count;
+    return is_staged;
+}
+
+bool etl_analyse_staging(EtlChange *change, const char *columns)
+{
+    EtlDatabase *database = change->stage.database;
+    const char *pattern = database->dialect->analyse;
+    return !pattern || etl_run_script(database, ETL_FILL(&database->pool, pattern,
+                                                         change->staging->rows, columns));
+}
+
+/* Most often all rows go at once, and then they need no index by number. */
+static bool apply_rows(EtlChange *change)
+{
+    EtlDatabase *database = change->stage.database;
+    EtlStaging *staging = change->staging;
+    int64_t count = staging->staged - staging->applied;
+    EtlPace pace = {0};
+    EtlAttempts attempts = {database, &pace,          etl_needs_single_rows(change),
+                            change,   etl_take_turns, note_refusal};
+    if (!attempts.is_one_by_one && !staging->has_number_index &&
+        (staging->applied == 0 || !change->missing)) {
+        bool is_broken;
+        if (etl_attempt_once(attempts, staging->applied, count, &is_broken) == ETL_ATTEMPT_DONE ||
+            is_broken)
+            return !is_broken;
+        pace.size = count / 2;
+    }
+    return add_index(database, &staging->has_number_index, staging->rows, "n") &&
+           etl_attempt_all(attempts, staging->applied, staging->staged) && !staging->is_broken;
+}
+
+/* Rows are deleted first, since a change may leave one no longer matching the row that made it. */
+bool etl_apply_staged(EtlChange *change, bool is_last)
+{
+    EtlDatabase *database = change->stage.database;
+    EtlStaging *staging = change->staging;
+    size_t mark = database->pool.blocks.length;
+    bool has_rows = staging->staged > staging->applied;
+    bool has_key_index = database->dialect->has_anti_joins || !*staging->keys;
+    bool is_applied =
+        (!has_rows ||
+         etl_analyse_staging(change, etl_format(&database->pool, "n, turn%s%s",
+                                                *staging->keys ? ", " : "", staging->keys))) &&
+        (!is_last || !change->missing || staging->staged == 0 ||
+         (add_index(database, &has_key_index, staging->rows, staging->keys) &&
+          etl_delete_missing(change))) &&
+        (!has_rows || (etl_find_repeats(change) &&
+                       (!staging->has_repeats ||
+                        add_index(database, &staging->has_turn_index, staging->rows, "turn, n")) &&
+                       apply_rows(change))) &&
+        (!etl_has_outcomes(change) ||
+         add_index(database, &staging->has_outcome_index, staging->outcomes, "n"));
+    staging->resumed = staging->applied;
+    staging->applied = staging->staged;
+    etl_pool_release(&database->pool, mark);
+    return is_applied;
+}
+
+static bool take_outcome(EtlChange *change, EtlVisit *visit, int64_t row, int64_t found)
+{
+    EtlStage *stage = &change->stage;
+    const EtlStep *plan = stage->plan;
+    EtlOutcome outcome = found == ETL_NONE
+                             ? ETL_OUTCOME_RETURNED
+                             : (EtlOutcome)etl_answer_int(&stage->answer, found, OUTCOME);
+    change->accepted += outcome == ETL_OUTCOME_RETURNED;
+    if (outcome == ETL_OUTCOME_RETURNED)
+        return etl_copy_results(stage, visit, row, found, FIRST_RESULT, NULL);
+    etl_refuse(
+        visit, row, outcome == ETL_OUTCOME_DUPLICATE ? plan->duplicate_handler : plan->handler, "",
+        outcome == ETL_OUTCOME_UNMATCHED ? ETL_NO_MATCH
+                                         : etl_answer_string(&stage->answer, found, MESSAGE));
+    return true;
+}
+
+/* A row that matches several of the table's returns the first. */
+bool etl_take_outcomes(EtlChange *change, EtlVisit *visit)
+{
+    EtlStaging *staging = change->staging;
+    EtlAnswer *answer = &change->stage.answer;
+    int64_t first = staging->resumed;
+    staging->resumed += visit->batch.count;
+    etl_answer_clear(answer);
+    if (etl_has_outcomes(change) &&
+        !etl_ask(change->stage.database, answer,
+                 "select * from %s where n >= %" PRId64 " and n < %" PRId64 " order by n",
+                 staging->outcomes, first, staging->resumed))
+        return false;
+    for (int64_t row = 0, next = 0, end = etl_answer_rows(answer); row < visit->batch.count;
+         row++) {
+        while (next < end && etl_answer_int(answer, next, NUMBER) < first + row)
+            next++;
+        if (!take_outcome(change, visit, row,
+                          next < end && etl_answer_int(answer, next, NUMBER) == first + row
+                              ? next
+                              : ETL_NONE))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,163 @@
+/* A batch packed to outlive its block: the values that later stages need, its faults, and where
+ * each came from. Records are numbered anew, leaving out those with neither a row nor a fault.
+ *
+ * A parcel is a Header, then an Origin for each record, the faults, their messages, the rows, and
+ * the origins' texts. */
+#include "runtime/exec/flow.h"
+#include "stdlib/inline.h"
+
+typedef struct {
+    size_t record_count;
+    size_t fault_count;
+    size_t row_count;
+    size_t rows;  /* their offset */
+    size_t texts; /* likewise */
+    size_t source_length;
+} Header;
+
+typedef struct {
+    int64_t line;
+    uint32_t record; /* its offset among the texts, which start with the source's name */
+    uint32_t record_length;
+} Origin;
+
+typedef struct {
+    EtlWork *work;
+    bool keeps_records;
+    size_t source_length;
+    int64_t last_record; /* in the old numbering */
+    EtlBuffer origins;
+    EtlBuffer rows;
+    EtlBuffer texts;
+} Packer;
+
+bool etl_pack_row(EtlBuffer *packed, const EtlStep *step, const char *row)
+{
+    bool fits = etl_buffer_add(packed, row, sizeof(int64_t));
+    for (const EtlSlot *slot = step->kept; fits && slot < step->kept + step->kept_count; slot++) {
+        fits = etl_buffer_add(packed, row + slot->null_offset, 1) &&
+               etl_buffer_add(packed, row + slot->offset, slot->size) &&
+               (!slot->is_text ||
+                etl_buffer_add_text(packed, *(const EtlText *)(const void *)(row + slot->offset)));
+    }
+    return fits;
+}
+
+const char *etl_unpack_row(const char *packed, const EtlStep *step, char *row)
+{
+    memcpy(row, packed, sizeof(int64_t));
+    packed += sizeof(int64_t);
+    for (const EtlSlot *slot = step->kept; slot < step->kept + step->kept_count; slot++) {
+        row[slot->null_offset] = *packed++;
+        memcpy(row + slot->offset, packed, slot->size);
+        packed += slot->size;
+        if (slot->is_text) {
+            EtlText *text = (EtlText *)(void *)(row + slot->offset);
+            text->data = packed;
+            packed += text->length;
+        }
+    }
+    return packed;
+}
+
+/* Replaces a record's number by its new one. Records must come in order. */
+static bool renumber(Packer *packer, int64_t *record)
+{
+    size_t count = ETL_ITEM_COUNT(packer->origins, Origin);
+    bool is_new = count == 0 || *record != packer->last_record;
+    packer->last_record = *record;
+    *record = (int64_t)count - !is_new;
+    if (!is_new)
+        return true;
+    EtlOrigin found = etl_work_origin(packer->work, packer->last_record);
+    /* A block is from one file, so the first record's source serves for all. */
+    if (count == 0 && !etl_buffer_add_text(&packer->texts, found.source))
+        return false;
+    packer->source_length = found.source.length;
+    found.record.length *= packer->keeps_records;
+    Origin origin = {found.line, (uint32_t)packer->texts.length, (uint32_t)found.record.length};
+    return etl_buffer_add_text(&packer->texts, found.record) &&
+           etl_buffer_add(&packer->origins, &origin, sizeof origin);
+}
+
+/* Returns the number of faults that matter, or SIZE_MAX if memory runs out. */
+static size_t pack_records(Packer *packer, const EtlSegment *segment)
+{
+    EtlWork *work = packer->work;
+    EtlBatch batch = work->block.output;
+    EtlFault *faults = ETL_ITEMS(work->faults, EtlFault);
+    size_t fault = 0;
+    for (int64_t index = 0;; index++) {
+        char *row = batch.rows + (size_t)index * segment->row_size;
+        int64_t *record = (int64_t *)(void *)row;
+        int64_t end = index < batch.count ? *record : work->needed_records;
+        while (fault < ETL_ITEM_COUNT(work->faults, EtlFault) && faults[fault].record < end)
+            if (!renumber(packer, &faults[fault++].record))
+                return SIZE_MAX;
+        if (index == batch.count)
+            return fault;
+        if (!renumber(packer, record) || !etl_pack_row(&packer->rows, segment->step, row))
+            return SIZE_MAX;
+    }
+}
+
+bool etl_hold(EtlWork *work, int32_t segment)
+{
+    EtlFlow *flow = work->flow;
+    Packer packer = {.work = work, .keeps_records = etl_writes_records(flow->plan)};
+    etl_sort_faults(work);
+    Header header = {.fault_count = work->is_out_of_memory
+                                        ? SIZE_MAX
+                                        : pack_records(&packer, &flow->plan->segments[segment]),
+                     .row_count = (size_t)work->block.output.count};
+    header.record_count = ETL_ITEM_COUNT(packer.origins, Origin);
+    EtlText parts[] = {{(const char *)&header, sizeof header},
+                       etl_buffer_text(&packer.origins),
+                       {work->faults.data, header.fault_count * sizeof(EtlFault)},
+                       etl_buffer_text(&work->messages),
+                       etl_buffer_text(&packer.rows),
+                       etl_buffer_text(&packer.texts)};
+    header.rows = parts[0].length + parts[1].length + parts[2].length + parts[3].length;
+    header.source_length = packer.source_length;
+    header.texts = header.rows + packer.rows.length;
+    bool is_held =
+        (header.fault_count != SIZE_MAX || etl_error_memory(&flow->error)) &&
+        etl_spool_add_parts(&flow->stations[segment].held, parts, ETL_COUNT(parts), &flow->error);
+    etl_buffer_free(&packer.origins);
+    etl_buffer_free(&packer.rows);
+    etl_buffer_free(&packer.texts);
+    return is_held;
+}
+
+bool etl_take_held(EtlWork *work, int32_t segment)
+{
+    EtlFlow *flow = work->flow;
+    const EtlSegment *planned = &flow->plan->segments[segment];
+    if (!etl_spool_next(&flow->stations[segment].held, &work->parcel, &flow->error))
+        return false;
+    const Header *header = ETL_ITEMS(work->parcel, Header);
+    const EtlFault *faults = (const void *)((const Origin *)(header + 1) + header->record_count);
+    const char *messages = (const char *)(faults + header->fault_count);
+    etl_work_reset(work);
+    work->located = NULL;
+    work->piece.record_count = (int64_t)header->record_count;
+    for (size_t index = 0; index < header->fault_count; index++)
+        etl_add_fault(work, faults[index], messages + faults[index].message);
+    EtlBuffer *batch = &work->batches[segment % 2];
+    if (!etl_buffer_reserve(batch, header->row_count * planned->row_size))
+        return etl_error_memory(&flow->error);
+    const char *packed = work->parcel.data + header->rows;
+    for (size_t index = 0; index < header->row_count; index++)
+        packed = etl_unpack_row(packed, planned->step, batch->data + index * planned->row_size);
+    work->block.output = (EtlBatch){batch->data, (int64_t)header->row_count};
+    return true;
+}
+
+EtlOrigin etl_held_origin(const EtlWork *work, int64_t record)
+{
+    const Header *header = ETL_ITEMS(work->parcel, Header);
+    Origin origin = ((const Origin *)(header + 1))[record];
+    const char *texts = work->parcel.data + header->texts;
+    return (EtlOrigin){
+        {texts, header->source_length}, origin.line, {texts + origin.record, origin.record_length}};
+}

@@ -1,0 +1,46 @@
+#include "runtime/io/passwords.h"
+
+#include "stdlib/inline.h"
+
+#include <strings.h>
+
+static EtlText in_url(const char *start)
+{
+    const char *colon = start + strcspn(start, ":/@' ");
+    const char *end = *colon == ':' ? memrchr(colon, '@', strcspn(colon, "'\n")) : NULL;
+    return end ? etl_span(colon + 1, end) : (EtlText){0};
+}
+
+static EtlText after_key(const char *at)
+{
+    at += strspn(at, " ");
+    if (*at++ != '=')
+        return (EtlText){0};
+    at += strspn(at, " ");
+    size_t quotes = strspn(at, "'");
+    return (EtlText){at + quotes, strcspn(at + quotes, *at == '{' ? "}\n"
+                                                       : quotes   ? "'\n"
+                                                                  : ";'\n")};
+}
+
+EtlText etl_find_password(const char *text)
+{
+    EtlText found = {0};
+    for (const char *at = text; *at && found.length == 0; at++) {
+        if (strncmp(at, "://", strlen("://")) == 0)
+            found = in_url(at + strlen("://"));
+        else if (strncasecmp(at, "password", strlen("password")) == 0)
+            found = after_key(at + strlen("password"));
+        else if (strncasecmp(at, "pwd", strlen("pwd")) == 0)
+            found = after_key(at + strlen("pwd"));
+    }
+    return found.length > 0 ? found : (EtlText){0};
+}
+
+void etl_mask_passwords(char *text)
+{
+    for (EtlText found; (found = etl_find_password(text)).data;) {
+        text += found.data - text;
+        text = (char *)memset(text, '*', found.length) + found.length;
+    }
+}

@@ -1,0 +1,14 @@
+/* Passwords in the addresses of databases. */
+#ifndef ETL_IO_PASSWORDS_H
+#define ETL_IO_PASSWORDS_H
+
+#include "runtime/abi/value.h"
+
+/* The first that stands in a URL, or after `password=` or `pwd=`; its data is NULL if there is
+ * none. Where a badly quoted address leaves a doubt, it is the longer reading. */
+EtlText etl_find_password(const char *text);
+
+/* Puts * over each byte of the passwords in `text`. */
+void etl_mask_passwords(char *text);
+
+#endif

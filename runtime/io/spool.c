@@ -1,0 +1,110 @@
+#include "runtime/io/spool.h"
+
+#include "runtime/io/target.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MEMORY_SIZE = 256 << 10 };
+
+static bool fail(const EtlSpool *spool, const char *action, EtlError *error)
+{
+    return etl_error(error, "%s: cannot %s a temporary file: %s; --temp-dir names another folder",
+                     spool->folder, action, strerror(errno));
+}
+
+static int open_nameless(const char *folder)
+{
+    int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (descriptor >= 0 || errno != EOPNOTSUPP)
+        return descriptor;
+    char path[PATH_MAX]; /* NFS, among others, has no nameless files */
+    snprintf(path, sizeof path, "%s/etl-XXXXXX", folder);
+    descriptor = mkostemp(path, O_CLOEXEC);
+    if (descriptor >= 0)
+        unlink(path);
+    return descriptor;
+}
+
+static bool write_out(EtlSpool *spool, EtlText bytes, EtlError *error)
+{
+    if (!spool->has_file && (spool->descriptor = open_nameless(spool->folder)) < 0)
+        return fail(spool, "make", error);
+    spool->has_file = true;
+    spool->written += (int64_t)bytes.length;
+    return etl_write_all(spool->descriptor, bytes) || fail(spool, "write", error);
+}
+
+static bool flush(EtlSpool *spool, EtlError *error)
+{
+    EtlText bytes = etl_buffer_text(&spool->unwritten);
+    spool->unwritten.length = 0;
+    return write_out(spool, bytes, error);
+}
+
+static bool add_bytes(EtlSpool *spool, EtlText bytes, EtlError *error)
+{
+    if (spool->unwritten.length + bytes.length > MEMORY_SIZE)
+        return flush(spool, error) && write_out(spool, bytes, error);
+    return etl_buffer_add_text(&spool->unwritten, bytes) || etl_error_memory(error);
+}
+
+bool etl_spool_add_parts(EtlSpool *spool, const EtlText *parts, size_t count, EtlError *error)
+{
+    size_t size = 0;
+    for (size_t index = 0; index < count; index++)
+        size += parts[index].length;
+    bool is_added = add_bytes(spool, (EtlText){(const char *)&size, sizeof size}, error);
+    for (size_t index = 0; is_added && index < count; index++)
+        is_added = add_bytes(spool, parts[index], error);
+    return is_added;
+}
+
+bool etl_spool_rewind(EtlSpool *spool, EtlError *error)
+{
+    spool->position = 0;
+    return !spool->has_file || flush(spool, error);
+}
+
+static bool take_bytes(EtlSpool *spool, char *bytes, size_t size, EtlError *error)
+{
+    if (!spool->has_file) {
+        memcpy(bytes, spool->unwritten.data + spool->position, size);
+        spool->position += (int64_t)size;
+        return true;
+    }
+    for (const char *end = bytes + size; bytes < end;) {
+        ssize_t count = pread(spool->descriptor, bytes, (size_t)(end - bytes), spool->position);
+        if (count <= 0)
+            return fail(spool, "read", error);
+        bytes += count;
+        spool->position += count;
+    }
+    return true;
+}
+
+bool etl_spool_next(EtlSpool *spool, EtlBuffer *frame, EtlError *error)
+{
+    size_t size;
+    if (spool->position == spool->written + (int64_t)spool->unwritten.length ||
+        !take_bytes(spool, (char *)&size, sizeof size, error))
+        return false;
+    frame->length = 0;
+    if (!etl_buffer_reserve(frame, size))
+        return etl_error_memory(error);
+    frame->length = size;
+    return take_bytes(spool, frame->data, size, error);
+}
+
+void etl_spool_free(EtlSpool *spool)
+{
+    if (spool->has_file)
+        close(spool->descriptor);
+    etl_buffer_free(&spool->unwritten);
+    *spool = (EtlSpool){.folder = spool->folder};
+}

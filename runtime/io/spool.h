@@ -1,0 +1,34 @@
+/* Frames of bytes that are written once and read back in order. A few stay in memory; more go to a
+ * private file with no name, which is gone however the process ends. */
+#ifndef ETL_IO_SPOOL_H
+#define ETL_IO_SPOOL_H
+
+#include "runtime/io/buffer.h"
+#include "runtime/io/error.h"
+
+/* A spool that is zeroed but for its folder is empty. */
+typedef struct {
+    const char *folder;
+    EtlBuffer unwritten;
+    bool has_file;
+    int descriptor;
+    int64_t written;
+    int64_t position; /* of the next frame to be read */
+} EtlSpool;
+
+/* Adds the parts as one frame. */
+bool etl_spool_add_parts(EtlSpool *spool, const EtlText *parts, size_t count, EtlError *error);
+
+static inline bool etl_spool_add(EtlSpool *spool, EtlText frame, EtlError *error)
+{
+    return etl_spool_add_parts(spool, &frame, 1, error);
+}
+
+/* Starts reading from the first frame. */
+bool etl_spool_rewind(EtlSpool *spool, EtlError *error);
+/* Replaces the buffer's bytes by the next frame. False after the last, or an error. */
+bool etl_spool_next(EtlSpool *spool, EtlBuffer *frame, EtlError *error);
+/* Leaves it empty, and fit for use. */
+void etl_spool_free(EtlSpool *spool);
+
+#endif
