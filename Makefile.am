@@ -45,7 +45,7 @@ EXTRA_DIST = grammar/parser.y grammar/scanner.l runtime/abi/signatures.c $(libra
 	README.md doc examples scripts tests
 
 check-local: etlc
-	PATH="$(abs_builddir):$$PATH" $(srcdir)/tests/run
+	PATH="$(abs_builddir):$$PATH" $(srcdir)/tests/with-servers $(srcdir)/tests/run
 
 # clang-tidy, a file at a time so that make can run several.
 tidy_sources = $(filter %.c,$(libetl_a_SOURCES) $(etlc_SOURCES)) runtime/abi/signatures.c

@@ -11,6 +11,7 @@ const char usage[] =
     "       etlc run (FILE | -e PROGRAM) [-- ARGUMENT...]   build it and run it\n"
     "       etlc check (FILE | -e PROGRAM)                  only report its mistakes\n"
     "       etlc eval EXPRESSION                            print a value\n"
+    "       etlc schema ADDRESS [TABLE...]                  print a program that copies tables\n"
     "\n"
     "FILE is a program (.etl), a control file (.ctrl) or a folder of control files.\n"
     "\n"
@@ -94,15 +95,22 @@ static bool read_options(int count, char **words, Arguments *arguments)
 
 bool read_arguments(int count, char **words, Arguments *arguments)
 {
-    static const char *const commands[] = {
-        [COMMAND_RUN] = "run", [COMMAND_CHECK] = "check", [COMMAND_EVAL] = "eval"};
+    static const char *const commands[] = {[COMMAND_RUN] = "run",
+                                           [COMMAND_CHECK] = "check",
+                                           [COMMAND_EVAL] = "eval",
+                                           [COMMAND_SCHEMA] = "schema"};
     *arguments = (Arguments){.cpu = "native", .emit = EMIT_PROGRAM};
     for (Command command = COMMAND_RUN; count > 1 && command < ETL_COUNT(commands); command++)
         if (strcmp(words[1], commands[command]) == 0)
             arguments->command = command;
     int skipped = arguments->command != COMMAND_BUILD;
-    if (arguments->command != COMMAND_EVAL || (count == 3 && strcmp(words[2], "--help") == 0))
+    if (arguments->command < COMMAND_EVAL || (count == 3 && strcmp(words[2], "--help") == 0))
         return read_options(count - skipped, words + skipped, arguments);
+    if (arguments->command == COMMAND_SCHEMA) {
+        arguments->text = words[2];
+        arguments->program_arguments = words + 2 + (count > 2);
+        return count > 2 || misuse("schema takes an address", "");
+    }
     /* An expression may well start with a minus, so eval has no options. */
     arguments->text = words[count - 1];
     return count == 3 || (count == 4 && strcmp(words[2], "--") == 0) ||

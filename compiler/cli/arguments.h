@@ -9,6 +9,7 @@ typedef enum {
     COMMAND_RUN,
     COMMAND_CHECK,
     COMMAND_EVAL,
+    COMMAND_SCHEMA,
     COMMAND_HELP,
     COMMAND_VERSION
 } Command;
@@ -21,7 +22,8 @@ typedef struct {
     const char *output; /* NULL for the default */
     const char *cpu;
     Emit emit;
-    char **program_arguments; /* for run; the first is a slot for the program's name */
+    char **program_arguments; /* for run, after a slot for the program's name; for schema, its
+                                 tables */
 } Arguments;
 
 extern const char usage[];

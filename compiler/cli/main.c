@@ -2,6 +2,7 @@
 #include "compiler/check/check.h"
 #include "compiler/cli/arguments.h"
 #include "compiler/cli/toolchain.h"
+#include "compiler/migrate/migration.h"
 #include "runtime/io/paths.h"
 #include "runtime/io/target.h"
 #include "stdlib/text.h"
@@ -157,7 +158,10 @@ static void *carry_out(void *state)
     Invocation *invocation = state;
     Compilation *compilation = &invocation->compilation;
     const Arguments *arguments = &invocation->arguments;
-    const IrProgram *program = analyse(compilation, arguments);
+    if (arguments->command == COMMAND_SCHEMA)
+        print_migration(compilation, arguments->text, arguments->program_arguments, stdout);
+    const IrProgram *program =
+        arguments->command == COMMAND_SCHEMA ? NULL : analyse(compilation, arguments);
     diagnostics_print(compilation);
     EtlText made;
     if (program && arguments->command == COMMAND_EVAL) {

@@ -30,6 +30,30 @@ Name name_from_string(Compilation *compilation, const char *string, Span span)
     return name_make(compilation, etl_unpadded(string), span);
 }
 
+const char *quoted_with(Arena *arena, const char *text, char quote)
+{
+    char *quoted = arena_allocate(arena, 2 * strlen(text) + sizeof "''");
+    char *cursor = quoted;
+    for (*cursor++ = quote; *text; *cursor++ = *text++)
+        if (*text == quote)
+            *cursor++ = quote;
+    *cursor = quote;
+    return quoted;
+}
+
+const char *name_spelled(Arena *arena, const char *name)
+{
+    static const char *const reserved[] = {"as",    "case",   "cast", "distinct", "false",
+                                           "from",  "not",    "null", "on",       "true",
+                                           "using", "values", "when"};
+    bool is_plain = !etl_is_digit(*name);
+    for (const char *at = name; *at; at++)
+        is_plain &= etl_is_letter(*at) || etl_is_digit(*at) || *at == '_';
+    for (size_t index = 0; index < ETL_COUNT(reserved); index++)
+        is_plain &= !etl_is_word(etl_unpadded(name), reserved[index]);
+    return is_plain ? name : quoted_with(arena, name, '`');
+}
+
 bool name_is(Name name, const char *key)
 {
     return name.key && strcmp(name.key, key) == 0;

@@ -14,6 +14,11 @@ Name name_make(Compilation *compilation, EtlText text, Span span);
 Name name_from_string(Compilation *compilation, const char *string, Span span);
 bool name_is(Name name, const char *key);
 
+/* The text between two of that quote, each of its own doubled. */
+const char *quoted_with(Arena *arena, const char *text, char quote);
+/* A name as a program would write it. */
+const char *name_spelled(Arena *arena, const char *name);
+
 /* Start with the unknown name's key, and offer it each name that it could have been. */
 typedef struct {
     const char *wanted;

@@ -137,9 +137,18 @@ static bool convert_moment(EtlKind kind, EtlTyped typed, EtlValue *result)
            (kind != ETL_DATE || etl_time_of(moment) == 0);
 }
 
+/* SQLite's date functions read these, and a column keeps them as they are. */
+static bool is_iso_moment(EtlContext *context, EtlText text)
+{
+    int64_t instant;
+    return text.length >= ETL_DATE_LENGTH && text.data[4] == '-' && text.data[7] == '-' &&
+           etl_is_digit(text.data[9]) &&
+           etl_read_timestamptz(context, &text, false, &instant) == ETL_OK;
+}
+
 /* What the database is trusted to take as it is. */
-static bool is_passed_on(const EtlDialect *dialect, const EtlTableColumn *column,
-                         const EtlTyped *typed)
+static bool is_passed_on(EtlContext *context, const EtlDialect *dialect,
+                         const EtlTableColumn *column, const EtlTyped *typed)
 {
     if (typed->kind == ETL_TEXT && dialect->has_special_floats && column->kind == ETL_DECIMAL)
         return etl_is_string(typed->value.text, "NaN");
@@ -147,6 +156,8 @@ static bool is_passed_on(const EtlDialect *dialect, const EtlTableColumn *column
         column->kind != ETL_TIME)
         return etl_is_string(typed->value.text, "infinity") ||
                etl_is_string(typed->value.text, "-infinity");
+    if (typed->kind == ETL_TEXT && column->is_numeric && column->kind >= ETL_DATE)
+        return is_iso_moment(context, typed->value.text);
     return column->is_untyped || (column->is_numeric && column->kind != ETL_BOOL &&
                                   (typed->kind == ETL_INT || typed->kind == ETL_FLOAT));
 }
@@ -285,7 +296,7 @@ EtlStatus etl_fit(EtlContext *context, const EtlDialect *dialect, const EtlTable
 {
     if (typed->value.is_null)
         typed->kind = column->kind;
-    else if (typed->kind != column->kind && !is_passed_on(dialect, column, typed) &&
+    else if (typed->kind != column->kind && !is_passed_on(context, dialect, column, typed) &&
              !(typed->kind == ETL_TEXT && is_long_number(column, typed->value.text)) &&
              convert(context, column, typed) != ETL_OK)
         return ETL_FAILED;

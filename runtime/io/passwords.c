@@ -27,8 +27,8 @@ EtlText etl_find_password(const char *text)
 {
     EtlText found = {0};
     for (const char *at = text; *at && found.length == 0; at++) {
-        if (strncmp(at, "://", strlen("://")) == 0)
-            found = in_url(at + strlen("://"));
+        if (strncmp(at, "//", strlen("//")) == 0)
+            found = in_url(at + strlen("//"));
         else if (strncasecmp(at, "password", strlen("password")) == 0)
             found = after_key(at + strlen("password"));
         else if (strncasecmp(at, "pwd", strlen("pwd")) == 0)
