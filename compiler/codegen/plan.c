@@ -94,7 +94,8 @@ static LLVMValueRef emit_step(Generator *generator, const IrNode *node)
                     .cut_handler = handler_index(step->cut_handler),
                     .own = step->own ? step->own->slot : (EtlSlot){0},
                     .has_own = step->own != NULL,
-                    .writes = step->writes};
+                    .writes = step->writes,
+                    .is_alone = step->is_alone};
     Table table = {.size = sizeof plan};
     table_add(generator, &table, &plan,
               POINTERS({offsetof(EtlStep, type), connector_type(generator, step->connector)},

@@ -150,9 +150,15 @@ static void lay_out(Arena *arena, IrChain *chain, bool is_for_rejects)
         if ((*node)->step)
             claim_results((*node)->step, &slots);
     }
+    size_t steps = 0;
     LIST_EACH (segment, chain->segments)
-        if (segment->step)
-            list_kept(arena, segment->step, slots.columns, is_for_rejects);
+        steps += segment->step != NULL;
+    LIST_EACH (segment, chain->segments) {
+        if (!segment->step)
+            continue;
+        list_kept(arena, segment->step, slots.columns, is_for_rejects);
+        segment->step->step->is_alone = steps == 1 && !is_for_rejects;
+    }
     size_t size = sizeof(int64_t);
     LIST_EACH (column, slots.columns) {
         size_t storage = type_storage((*column)->type);

@@ -112,6 +112,7 @@ typedef struct {
     EtlConnector connector;
     int32_t options;
     bool writes;
+    bool is_alone;
     IrOperandList arguments;
     IrOperandList results;
     IrColumn *own; /* a join's flag is defined here; any other, before */

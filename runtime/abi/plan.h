@@ -102,7 +102,8 @@ typedef struct {
     EtlSlot own; /* a row's table name; a sequence's guard; the flag of a join's blank */
     bool has_own;
     bool writes;
-    char spare[6];
+    bool is_alone; /* its flow has no other, but for rejects */
+    char spare[5];
 } EtlStep;
 
 typedef struct {
@@ -201,15 +202,6 @@ typedef struct {
 } EtlProgram;
 
 #pragma clang diagnostic pop
-
-/* The first segment that ends in a step, or ETL_NONE. */
-static inline int32_t etl_first_step(const EtlPlan *plan)
-{
-    for (int32_t segment = 0; segment < plan->segment_count; segment++)
-        if (plan->segments[segment].step)
-            return segment;
-    return ETL_NONE;
-}
 
 /* Whether anything can show a record as it was read. */
 static inline bool etl_writes_records(const EtlPlan *plan)

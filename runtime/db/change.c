@@ -106,6 +106,43 @@ static void prepare_change(void *step, EtlVisit *visit)
     etl_encode_batch(&change->stage, &change->encoder, visit);
 }
 
+static bool is_overwritten_text(const EtlChange *change, int32_t index)
+{
+    return change->arguments[index].rule == ETL_RULE_OVERWRITE &&
+           change->arguments[index].column->kind == ETL_TEXT;
+}
+
+/* The matching rows, with the texts that would be overwritten. */
+static bool find_matches(EtlChange *change, const char *match, const char *row)
+{
+    EtlDatabase *database = change->stage.database;
+    const char *texts = "";
+    for (int32_t index = 0; index < change->written; index++)
+        if (is_overwritten_text(change, index))
+            etl_append(&database->pool, &texts, "", ", %s",
+                       etl_quote(database, change->arguments[index].column->name));
+    return etl_run_change(change,
+                          etl_format(&database->pool, "select 1%s from %s where %s", texts,
+                                     change->relation.sql, match),
+                          row, &change->stage.answer);
+}
+
+/* Standard SQL has no sure way to tell 'a' from 'A', so those are compared here. */
+static bool has_other_text(const EtlChange *change, const char *row)
+{
+    const EtlAnswer *matches = &change->stage.answer;
+    for (int32_t index = 0, place = 1; index < change->written; index++) {
+        EtlCell cell = etl_next_cell(&row);
+        for (int64_t match = 0; is_overwritten_text(change, index) && !cell.is_null &&
+                                match < etl_answer_rows(matches);
+             match++)
+            if (strcmp(etl_answer_string(matches, match, place), cell.text.data) != 0)
+                return true;
+        place += is_overwritten_text(change, index);
+    }
+    return false;
+}
+
 static bool change_matches(EtlChange *change, const char *match, const char *row)
 {
     EtlPool *pool = &change->stage.database->pool;
@@ -115,7 +152,9 @@ static bool change_matches(EtlChange *change, const char *match, const char *row
                               row, NULL);
     const char *assignments = etl_assignments_sql(change);
     const char *rounding = etl_rounding_sql(change);
-    const char *chosen = etl_format(pool, "%s%s", match, etl_worth_updating_sql(change));
+    const char *chosen = etl_format(pool, "%s%s", match,
+                                    has_other_text(change, row) ? etl_when_sql(change)
+                                                                : etl_worth_updating_sql(change));
     return (!*rounding ||
             etl_check_rounding(change,
                                etl_format(pool, "select count(*) from %s where %s and (%s)", table,
@@ -131,15 +170,13 @@ static bool change_row(EtlChange *change, const char *row)
 {
     EtlDatabase *database = change->stage.database;
     EtlPool *pool = &database->pool;
-    EtlAnswer *answer = &change->stage.answer;
     const char *table = change->relation.sql;
     const char *match = etl_match_sql(change, true);
     if (!etl_is_upsert(change) && !change->must_match)
         return change_matches(change, match, row);
-    if (!etl_run_change(change, etl_format(pool, "select count(*) from %s where %s", table, match),
-                        row, answer))
+    if (!find_matches(change, match, row))
         return false;
-    if (etl_answer_int(answer, 0, 0) > 0)
+    if (etl_answer_rows(&change->stage.answer) > 0)
         return change_matches(change, match, row);
     if (change->must_match)
         return etl_complain(database, ETL_NO_MATCH) || etl_call_refusal(database);
@@ -212,6 +249,12 @@ static bool finish_change(void *step, const EtlCounts *counts, EtlError *error)
     return etl_check_rows(&change->stage, change->accepted, error);
 }
 
-const EtlStepType etl_change_step = {open_change,  start_change,   prepare_change,
-                                     apply_change, release_change, resume_change,
-                                     may_commit,   finish_change,  close_change};
+const EtlStepType etl_change_step = {.open = open_change,
+                                     .start = start_change,
+                                     .prepare = prepare_change,
+                                     .apply = apply_change,
+                                     .release = release_change,
+                                     .resume = resume_change,
+                                     .may_commit = may_commit,
+                                     .finish = finish_change,
+                                     .close = close_change};

@@ -88,6 +88,8 @@ const char *etl_match_sql(EtlChange *change, bool has_null_keys);
 const char *etl_assignments_sql(EtlChange *change);
 /* What else must hold of a row to update it, starting with " and "; or "". */
 const char *etl_worth_updating_sql(EtlChange *change);
+/* The same, of a row that is known to differ. */
+const char *etl_when_sql(EtlChange *change);
 /* True of a row to which an assignment would give more places than its column has; or "". */
 const char *etl_rounding_sql(EtlChange *change);
 /* "(columns)" and the values of a new row. */

@@ -132,6 +132,12 @@ static const char *any_of(EtlPool *pool, const char *const *tests, int32_t count
                                    any_of(pool, tests + count / 2, count - count / 2));
 }
 
+const char *etl_when_sql(EtlChange *change)
+{
+    return change->when ? etl_format(pool_of(change), " and %s", etl_term_sql(change, change->when))
+                        : "";
+}
+
 /* A `set` of a column that is not written, such as a time of change, is no change by itself, unless
  * there can be no other. */
 const char *etl_worth_updating_sql(EtlChange *change)
@@ -151,9 +157,9 @@ const char *etl_worth_updating_sql(EtlChange *change)
          index++)
         tests[count++] = differs(change, change->assignments[index].column,
                                  etl_term_sql(change, change->assignments[index].value));
-    const char *worth = count > 0 ? etl_format(pool, " and %s", any_of(pool, tests, count)) : "";
-    return change->when ? etl_format(pool, "%s and %s", worth, etl_term_sql(change, change->when))
-                        : worth;
+    return count > 0
+               ? etl_format(pool, " and %s%s", any_of(pool, tests, count), etl_when_sql(change))
+               : "";
 }
 
 static bool is_whole(const EtlChange *change, const EtlTerm *term)

@@ -25,7 +25,9 @@ typedef struct {
     bool is_numeric; /* what looks like a number becomes an int or a float */
     bool is_untyped;
     bool has_default;
-    int form; /* how the driver's own bulk format spells it */
+    bool is_plain; /* the argument that goes into it is of its kind, and only has to be within its
+                      range or size */
+    int form;      /* how the driver's own bulk format spells it */
 } EtlTableColumn;
 
 EtlTableColumn etl_column_of_type(const EtlDialect *dialect, const char *name, const char *type);

@@ -71,6 +71,8 @@ static const EtlDialect postgres = {
     .join_snapshot = "set transaction snapshot '$1'; lock table $2 in access share mode nowait",
     .page_range = "ctid >= '($1,0)' and ctid < '($2,0)'",
     .truncate = "truncate $1",
+    .lazy_commit = "set local synchronous_commit = off",
+    .flush_commits = "create temporary table etl_flush (); drop table pg_temp.etl_flush",
     .inserting = "overriding system value ",
     .returning_rows = 500,
     .next_values = "select nextval(?::text) from generate_series(1, $2)",
@@ -127,9 +129,7 @@ static const EtlDialect sqlite = {
         "select c.name, c.type, null, c.dflt_value is not null or c.pk, 1, 0 from " SQLITE_TABLE
         ", pragma_table_xinfo(wanted.name, wanted.place) c where c.hidden <> 1 order by c.cid",
     .identity =
-        "select c.name from " SQLITE_TABLE ", pragma_index_list(wanted.name, wanted.place) i,"
-        " pragma_index_xinfo(i.name, wanted.place) c where i.origin = 'pk' and c.key and not exists"
-        " (select 1 from pragma_index_xinfo(i.name, wanted.place) where cid = -1)",
+        "select c.name from " SQLITE_TABLE ", pragma_index_info(wanted.name, wanted.place) c",
     .cascades =
         "select distinct printf('\"%w\"', m.name) from " SQLITE_TABLE
         ", sqlite_master m, pragma_foreign_key_list(m.name) k where m.type = 'table'"

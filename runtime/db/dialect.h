@@ -74,10 +74,12 @@ typedef struct {
     const char *page_range;     /* first, end: a condition */
 
     /* Writing */
-    const char *truncate;    /* table; it must be one that a rollback undoes */
-    const char *inserting;   /* goes before the values of an insert */
-    const char *replace;     /* a verb in place of "insert" */
-    int32_t returning_rows;  /* the most that one insert returns in their order */
+    const char *truncate;      /* table; it must be one that a rollback undoes */
+    const char *lazy_commit;   /* lets the transaction commit before it is on disk */
+    const char *flush_commits; /* makes its commit wait until all of those are */
+    const char *inserting;     /* goes before the values of an insert */
+    const char *replace;       /* a verb in place of "insert" */
+    int32_t returning_rows;    /* the most that one insert returns in their order */
     const char *next_values; /* sequence, count; it may take the sequence as a parameter instead */
     const char *function_call;  /* name, arguments */
     const char *procedure_call; /* likewise */

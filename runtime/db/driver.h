@@ -79,10 +79,18 @@ struct EtlDriver {
     void (*plan_load)(EtlLoad *load);
     /* Adds a fitted value to a row in that form. The first column starts the row. */
     bool (*encode)(EtlBuffer *bytes, const EtlLoad *load, int32_t column, const EtlTyped *typed);
+    /* The same for as many of a row's arguments as plainly fit their columns and are not NULL, from
+     * `column` and the first of `arguments` on. Returns the column that it stops at. */
+    int32_t (*encode_plain)(EtlBuffer *bytes, const EtlLoad *load, int32_t column,
+                            const EtlOperand *arguments, const char *row);
     /* Overwrites the int that such a row starts with. */
     void (*renumber)(char *row, int64_t number);
     /* Inserts the rows by something better than statements of many rows. */
     bool (*load)(EtlDatabase *database, const EtlLoad *load, EtlRows rows);
+    /* The same in parts. Whether they have gone well shows at the end; a rollback gives them up. */
+    bool (*begin_load)(EtlDatabase *database, const EtlLoad *load);
+    void (*send_rows)(EtlDatabase *database, const EtlLoad *load, EtlRows rows);
+    bool (*end_load)(EtlDatabase *database, const EtlLoad *load);
     /* The name of a column's collation, where no query tells it. */
     const char *(*collation)(EtlDatabase *database, const char *schema, const char *table,
                              const char *column);

@@ -311,6 +311,18 @@ EtlStatus etl_fit(EtlContext *context, const EtlDialect *dialect, const EtlTable
     return ETL_OK;
 }
 
+bool etl_fits_plainly(const EtlOperand *argument, const EtlTableColumn *column)
+{
+    if (argument->kind != column->kind || column->is_single)
+        return false;
+    if (column->kind == ETL_DECIMAL)
+        return argument->slot.size == sizeof(int64_t) &&
+               (column->size == 0 ||
+                (argument->scale <= column->scale &&
+                 argument->size - argument->scale <= column->size - column->scale));
+    return column->kind < ETL_TIME || column->scale >= MICROSECOND_DIGITS;
+}
+
 bool etl_cut(EtlContext *context, const EtlTableColumn *column, EtlTyped *typed)
 {
     if (typed->kind != ETL_TEXT || column->kind != ETL_TEXT || typed->value.is_null ||

@@ -30,6 +30,10 @@ static inline EtlTyped etl_operand_value(const EtlOperand *operand, const char *
 EtlStatus etl_fit(EtlContext *context, const EtlDialect *dialect, const EtlTableColumn *column,
                   EtlTyped *typed);
 
+/* Whether each of the argument's values fits as it is, given that an int is within the column's
+ * range, and that a text has no NUL and no more bytes than the column has characters. */
+bool etl_fits_plainly(const EtlOperand *argument, const EtlTableColumn *column);
+
 /* Cuts a text to the column's size. If it does, the result is true, and the context's failure says
  * what was cut. */
 bool etl_cut(EtlContext *context, const EtlTableColumn *column, EtlTyped *typed);

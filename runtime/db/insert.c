@@ -1,6 +1,6 @@
 /* The step `into table`. */
+#include "runtime/db/funnel.h"
 #include "runtime/db/lanes.h"
-#include "runtime/db/stage.h"
 
 #include <search.h>
 #include <strings.h>
@@ -22,7 +22,9 @@ typedef struct {
     void *tree;
     _Atomic int64_t loaded;
     int64_t commit_every;
+    EtlFunnel funnel; /* its load is NULL if each batch goes on its own */
     bool has_lanes;
+    bool commits_lazily;
     EtlLanes lanes;
     atomic_bool are_all_lent;
     atomic_bool has_failed;
@@ -229,6 +231,9 @@ static void apply_insert(void *step, EtlVisit *visit)
     Insert *insert = step;
     if (insert->stage.plan->has_own) {
         apply_by_name(insert, visit);
+    } else if (insert->funnel.load) {
+        if (!etl_funnel_add(&insert->funnel, etl_visit_rows(visit, &insert->targets->encoder)))
+            etl_stage_fail(&insert->stage, visit->error);
     } else if (!insert->has_lanes) {
         Delivery delivery = {insert,
                              insert->stage.database,
@@ -241,13 +246,32 @@ static void apply_insert(void *step, EtlVisit *visit)
     }
 }
 
+static bool release_insert(void *step, bool is_last, EtlError *error)
+{
+    (void)is_last;
+    Insert *insert = step;
+    return etl_funnel_flush(&insert->funnel) || etl_stage_fail(&insert->stage, error);
+}
+
+static bool is_full(const void *step)
+{
+    return etl_funnel_is_full(&((const Insert *)step)->funnel);
+}
+
+static void resume_insert(void *step, EtlVisit *visit)
+{
+    Insert *insert = step;
+    insert->loaded += etl_funnel_settle(&insert->funnel, visit);
+}
+
 /* The other connections wait for the first commit, before which the table may be neither there nor
  * empty for them. */
 static bool commit_lane(Insert *insert, EtlDatabase *lane)
 {
     if (etl_lacks_rows(&insert->stage, insert->loaded))
         return true;
-    if (!etl_commit(lane))
+    if ((insert->commits_lazily && !etl_run_script(lane, lane->dialect->lazy_commit)) ||
+        !etl_commit(lane))
         return false;
     if (!atomic_exchange(&insert->are_all_lent, true))
         for (size_t index = 0; index < ETL_ITEM_COUNT(insert->lanes.own, EtlDatabase *); index++)
@@ -312,24 +336,43 @@ static void close_insert(void *step, bool has_failed)
 {
     Insert *insert = step;
     etl_lanes_close(&insert->lanes);
+    etl_funnel_free(&insert->funnel);
     for (const Target *target = insert->targets; target && has_failed; target = target->next)
         etl_undo_creation(insert->stage.database, &target->relation);
     tdestroy(insert->tree, keep_node);
     etl_close_stage(&insert->stage);
 }
 
-/* SQLite has one writer at a time. */
-static bool open_lanes(Insert *insert, EtlStepTraits *traits)
+/* To wait for the disk at each commit costs a tenth of the time, so that is done once, at the end.
+ */
+static bool try_lazy_commits(Insert *insert)
 {
     EtlDatabase *database = insert->stage.database;
+    const char *flush = database->dialect->flush_commits;
+    if (!flush)
+        return true;
+    insert->commits_lazily = etl_set_savepoint(database) && etl_run_script(database, flush);
+    return etl_end_savepoint(database, false);
+}
+
+/* SQLite has one writer at a time. */
+static bool choose_way(Insert *insert, EtlStepTraits *traits)
+{
+    EtlDatabase *database = insert->stage.database;
+    const EtlStep *plan = insert->stage.plan;
     int64_t count = etl_option_number(insert->stage.options, ETL_OPTION_CONNECTIONS);
     traits->commit_every = insert->commit_every =
         etl_option_number(insert->stage.options, ETL_OPTION_COMMIT_EVERY);
-    if (count <= 1 || database->dialect->has_affinities)
+    if (count <= 1 || database->dialect->has_affinities) {
+        traits->holds = database->driver->begin_load && plan->is_alone && !plan->has_own &&
+                        plan->result_count == 0;
+        insert->funnel = (EtlFunnel){.stage = &insert->stage,
+                                     .load = traits->holds ? &insert->targets->encoder.load : NULL};
         return true;
+    }
     *traits = (EtlStepTraits){.connections = (int)count};
     insert->has_lanes = true;
-    bool are_open = etl_lanes_start(&insert->lanes, database);
+    bool are_open = etl_lanes_start(&insert->lanes, database) && try_lazy_commits(insert);
     while (are_open && --count > 0)
         are_open = etl_lanes_add(&insert->lanes, database) != NULL;
     return are_open;
@@ -338,7 +381,7 @@ static bool open_lanes(Insert *insert, EtlStepTraits *traits)
 static void *open_insert(EtlRun *run, const EtlStep *plan, EtlStepTraits *traits, EtlError *error)
 {
     Insert *insert = etl_open_stage(run, plan, sizeof *insert, ETL_USE_WRITING, error);
-    if (!insert || ((plan->has_own || add_target(insert, NULL)) && open_lanes(insert, traits)))
+    if (!insert || ((plan->has_own || add_target(insert, NULL)) && choose_way(insert, traits)))
         return insert;
     etl_stage_fail(&insert->stage, error);
     close_insert(insert, false);
@@ -362,13 +405,21 @@ static bool finish_insert(void *step, const EtlCounts *counts, EtlError *error)
 {
     (void)counts;
     Insert *insert = step;
-    return etl_check_rows(&insert->stage, insert->loaded, error);
+    EtlDatabase *database = insert->stage.database;
+    return etl_check_rows(&insert->stage, insert->loaded, error) &&
+           (!insert->commits_lazily ||
+            (etl_begin(database, ETL_USE_WRITING) &&
+             etl_run_script(database, database->dialect->flush_commits)) ||
+            etl_stage_fail(&insert->stage, error));
 }
 
 const EtlStepType etl_insert_step = {.open = open_insert,
                                      .start = start_insert,
                                      .prepare = prepare_insert,
                                      .apply = apply_insert,
+                                     .release = release_insert,
+                                     .is_full = is_full,
+                                     .resume = resume_insert,
                                      .may_commit = may_commit,
                                      .finish = finish_insert,
                                      .close = close_insert};

@@ -292,7 +292,11 @@ bool etl_postgres_describe(EtlDatabase *database, const char *sql, EtlRows rows,
 /* To commit a transaction that has failed is no error there, though it rolls back. */
 static bool transact_postgres(EtlDatabase *database, EtlTransition transition)
 {
-    const EtlPostgres *link = database->link;
+    EtlPostgres *link = database->link;
+    if (link->is_loading) {
+        link->has_sent_all = false;
+        etl_postgres_end_load(database, NULL);
+    }
     if (transition == ETL_COMMIT && link->PQtransactionStatus(link->connection) == PQTRANS_INERROR)
         return etl_complain(database, "the transaction has failed");
     return run_postgres(database,
@@ -314,5 +318,9 @@ const EtlDriver etl_postgres_driver = {.name = "postgres",
                                        .stop = etl_postgres_stop,
                                        .plan_load = etl_postgres_plan_load,
                                        .encode = etl_postgres_encode,
+                                       .encode_plain = etl_postgres_encode_plain,
                                        .renumber = etl_postgres_renumber,
-                                       .load = etl_postgres_load};
+                                       .load = etl_postgres_load,
+                                       .begin_load = etl_postgres_begin_load,
+                                       .send_rows = etl_postgres_send_rows,
+                                       .end_load = etl_postgres_end_load};

@@ -48,6 +48,8 @@ typedef struct {
     ETL_LIBPQ_FUNCTIONS(ETL_AS_POINTER)
     PGconn *connection;
     EtlBuffer spelled; /* parameters, or rows in COPY's text format */
+    bool is_loading;
+    bool has_sent_all;
 } EtlPostgres;
 
 /* From the result; or from the connection, if that is NULL. Always false. */
@@ -62,7 +64,12 @@ bool etl_postgres_describe(EtlDatabase *database, const char *sql, EtlRows rows,
 void etl_postgres_plan_load(EtlLoad *load);
 bool etl_postgres_encode(EtlBuffer *bytes, const EtlLoad *load, int32_t column,
                          const EtlTyped *typed);
+int32_t etl_postgres_encode_plain(EtlBuffer *bytes, const EtlLoad *load, int32_t column,
+                                  const EtlOperand *arguments, const char *row);
 void etl_postgres_renumber(char *row, int64_t number);
+bool etl_postgres_begin_load(EtlDatabase *database, const EtlLoad *load);
+void etl_postgres_send_rows(EtlDatabase *database, const EtlLoad *load, EtlRows rows);
+bool etl_postgres_end_load(EtlDatabase *database, const EtlLoad *load);
 bool etl_postgres_load(EtlDatabase *database, const EtlLoad *load, EtlRows rows);
 
 bool etl_postgres_streams(const EtlDatabase *database, const char *sql, EtlRows rows);

@@ -77,31 +77,40 @@ static char *put_numeric_header(char *cursor, int64_t count, int64_t weight, int
                   (uint64_t)scale);
 }
 
-/* Digits in groups of four around the point; the server drops groups of zeros at either end. */
-static char *put_numeric(char *cursor, EtlDecimal value)
+/* Digits in groups of four around the point; the server drops groups of zeros at either end. The
+ * lowest `count` groups are there already, and the next has `digits` digits, or else four. */
+ETL_LOCAL char *put_groups(char *cursor, uint16_t *groups, int64_t count, uint64_t rest,
+                           size_t digits, EtlDecimal value)
 {
-    uint16_t groups[MOST_GROUPS];
-    int64_t count = 0;
-    unsigned __int128 rest = (unsigned __int128)(value.units < 0 ? -value.units : value.units);
-    size_t last = (size_t)value.scale % BASE_DIGITS;
-    for (; rest > UINT64_MAX; last = 0) {
-        uint64_t divisor = etl_power(last ? last : BASE_DIGITS);
-        groups[count++] = (uint16_t)(rest % divisor * (NUMERIC_BASE / divisor));
-        rest /= divisor;
+    if (digits > 0) {
+        uint64_t last = digits == 1   ? rest % 10 * 1000
+                        : digits == 2 ? rest % 100 * 100
+                                      : rest % 1000 * 10;
+        rest = digits == 1 ? rest / 10 : digits == 2 ? rest / 100 : rest / 1000;
+        groups[count++] = (uint16_t)last;
     }
-    uint64_t small = (uint64_t)rest;
-    if (last > 0) {
-        groups[count++] = (uint16_t)(small % etl_power(last) * etl_power(BASE_DIGITS - last));
-        small /= etl_power(last);
-    }
-    for (; small > 0; small /= NUMERIC_BASE)
-        groups[count++] = (uint16_t)(small % NUMERIC_BASE);
+    for (; rest > 0; rest /= NUMERIC_BASE)
+        groups[count++] = (uint16_t)(rest % NUMERIC_BASE);
     int64_t fraction = (value.scale + BASE_DIGITS - 1) / BASE_DIGITS;
     cursor = put_numeric_header(cursor, count, count - fraction - 1, value.units < 0 ? NEGATIVE : 0,
                                 value.scale);
     while (count > 0)
         cursor = put_16(cursor, groups[--count]);
     return cursor;
+}
+
+ETL_LOCAL char *put_numeric(char *cursor, EtlDecimal value)
+{
+    uint16_t groups[MOST_GROUPS];
+    int64_t count = 0;
+    unsigned __int128 rest = (unsigned __int128)(value.units < 0 ? -value.units : value.units);
+    size_t digits = (size_t)value.scale % BASE_DIGITS;
+    for (; rest > UINT64_MAX; digits = 0) {
+        uint64_t divisor = etl_power(digits ? digits : BASE_DIGITS);
+        groups[count++] = (uint16_t)(rest % divisor * (NUMERIC_BASE / divisor));
+        rest /= divisor;
+    }
+    return put_groups(cursor, groups, count, (uint64_t)rest, digits, value);
 }
 
 /* One that etl_fit() has left as text: NaN, or [-]digits[.digits] of any length. */
@@ -127,7 +136,7 @@ static char *put_long_numeric(char *cursor, EtlText text)
     return cursor;
 }
 
-static uint64_t bits_of(const EtlTableColumn *column, const EtlTyped *typed)
+ETL_LOCAL uint64_t bits_of(const EtlTableColumn *column, const EtlTyped *typed)
 {
     const EtlValue *value = &typed->value;
     if (typed->kind == ETL_TEXT) { /* 'infinity', or with a minus */
@@ -142,7 +151,7 @@ static uint64_t bits_of(const EtlTableColumn *column, const EtlTyped *typed)
     return (uint64_t)(value->integer - epoch);
 }
 
-static char *put_binary(char *cursor, const EtlTableColumn *column, const EtlTyped *typed)
+ETL_LOCAL char *put_binary(char *cursor, const EtlTableColumn *column, const EtlTyped *typed)
 {
     switch ((Form)column->form) {
     case FORM_2_BYTES:
@@ -181,6 +190,38 @@ bool etl_postgres_encode(EtlBuffer *bytes, const EtlLoad *load, int32_t column,
     put_32(cursor, typed->value.is_null ? UINT32_MAX : (uint64_t)(end - start));
     bytes->length = (size_t)(end - bytes->data);
     return true;
+}
+
+ETL_LOCAL bool is_plain_text(const EtlTableColumn *column, EtlText text)
+{
+    return text.length <= ETL_LANES && (column->size == 0 || text.length <= (size_t)column->size) &&
+           !(etl_bits_equal(etl_load(text.data), '\0') & etl_first_bits(text.length));
+}
+
+/* This loop takes a third of the time that fitting each value does. */
+int32_t etl_postgres_encode_plain(EtlBuffer *bytes, const EtlLoad *load, int32_t column,
+                                  const EtlOperand *arguments, const char *row)
+{
+    if (!etl_buffer_reserve(bytes, (size_t)(load->count - column) * ETL_PADDING))
+        return column;
+    char *cursor = bytes->data + bytes->length;
+    const EtlTableColumn *target = &load->columns[column];
+    for (const EtlTableColumn *last = load->columns + load->count;
+         target < last && target->is_plain; target++, arguments++) {
+        EtlTyped typed = etl_operand_value(arguments, row);
+        bool fits = arguments->slot.is_text
+                        ? is_plain_text(target, typed.value.text)
+                        : typed.kind != ETL_INT || (typed.value.integer >= target->least &&
+                                                    typed.value.integer <= target->most);
+        if (ETL_UNLIKELY(typed.value.is_null || !fits))
+            break;
+        char *start = (target == load->columns ? put_16(cursor, (uint64_t)load->count) : cursor) +
+                      sizeof(uint32_t);
+        cursor = put_binary(start, target, &typed);
+        put_32(start - sizeof(uint32_t), (uint64_t)(cursor - start));
+    }
+    bytes->length = (size_t)(cursor - bytes->data);
+    return (int32_t)(target - load->columns);
 }
 
 void etl_postgres_renumber(char *row, int64_t number)
@@ -234,17 +275,6 @@ static bool send_bytes(const EtlPostgres *link, EtlText bytes)
     return true;
 }
 
-static bool send_binary(const EtlPostgres *link, EtlRows rows)
-{
-    static const char header[] = "PGCOPY\n\377\r\n\0"
-                                 "\0\0\0\0"
-                                 "\0\0\0\0";
-    return send_bytes(link, (EtlText){header, sizeof header - 1}) &&
-           send_bytes(
-               link, etl_span(rows.bytes + rows.starts[0], rows.bytes + rows.starts[rows.count])) &&
-           send_bytes(link, (EtlText){"\377\377", 2});
-}
-
 static bool send_text(EtlPostgres *link, EtlRows rows)
 {
     for (int64_t row = 0; row < rows.count;) {
@@ -258,16 +288,52 @@ static bool send_text(EtlPostgres *link, EtlRows rows)
     return true;
 }
 
-/* The server's answer to the end of the data tells why any of it could not be sent. */
-bool etl_postgres_load(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
+bool etl_postgres_begin_load(EtlDatabase *database, const EtlLoad *load)
+{
+    static const char header[] = "PGCOPY\n\377\r\n\0"
+                                 "\0\0\0\0"
+                                 "\0\0\0\0";
+    EtlPostgres *link = database->link;
+    size_t mark = database->pool.blocks.length;
+    link->is_loading =
+        etl_postgres_send(database,
+                          etl_format(&database->pool, "copy %s (%s) from stdin%s", load->table,
+                                     load->names, load->is_encoded ? " (format binary)" : "")) &&
+        etl_postgres_collect(database, PGRES_COPY_IN, NULL);
+    link->has_sent_all =
+        link->is_loading &&
+        (!load->is_encoded || send_bytes(link, (EtlText){header, sizeof header - 1}));
+    etl_pool_release(&database->pool, mark);
+    return link->is_loading;
+}
+
+void etl_postgres_send_rows(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
 {
     EtlPostgres *link = database->link;
-    const char *sql = etl_format(&database->pool, "copy %s (%s) from stdin%s", load->table,
-                                 load->names, load->is_encoded ? " (format binary)" : "");
-    if (!etl_postgres_send(database, sql) || !etl_postgres_collect(database, PGRES_COPY_IN, NULL))
-        return false;
-    bool is_sent = load->is_encoded ? send_binary(link, rows) : send_text(link, rows);
-    bool is_ended = link->PQputCopyEnd(link->connection, is_sent ? NULL : "out of memory") == 1;
+    link->has_sent_all =
+        link->has_sent_all &&
+        (load->is_encoded ? send_bytes(link, etl_span(rows.bytes + rows.starts[0],
+                                                      rows.bytes + rows.starts[rows.count]))
+                          : send_text(link, rows));
+}
+
+/* If the connection has been lost, the server's answer says so, and not this reason. */
+bool etl_postgres_end_load(EtlDatabase *database, const EtlLoad *load)
+{
+    EtlPostgres *link = database->link;
+    bool is_whole =
+        link->has_sent_all && (!load->is_encoded || send_bytes(link, (EtlText){"\377\377", 2}));
+    bool is_ended =
+        link->PQputCopyEnd(link->connection, is_whole ? NULL : "not all rows could be sent") == 1;
+    link->is_loading = false;
     return etl_postgres_collect(database, PGRES_EMPTY_QUERY, NULL) &&
            (is_ended || etl_postgres_complain(database, NULL));
+}
+
+bool etl_postgres_load(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
+{
+    if (!etl_postgres_begin_load(database, load))
+        return false;
+    etl_postgres_send_rows(database, load, rows);
+    return etl_postgres_end_load(database, load);
 }

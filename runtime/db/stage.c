@@ -53,11 +53,14 @@ bool etl_stage_fail(const EtlStage *stage, EtlError *error)
     return etl_report(stage->database, stage->plan->place, error);
 }
 
+int32_t etl_refusal_handler(const EtlStage *stage, const EtlDatabase *database)
+{
+    return etl_is_duplicate(database) ? stage->plan->duplicate_handler : stage->plan->handler;
+}
+
 bool etl_refuse_row(const EtlStage *stage, EtlDatabase *database, EtlVisit *visit, int64_t row)
 {
-    const EtlStep *plan = stage->plan;
-    return etl_refuse(visit, row,
-                      etl_is_duplicate(database) ? plan->duplicate_handler : plan->handler, "",
+    return etl_refuse(visit, row, etl_refusal_handler(stage, database), "",
                       etl_refusal_message(stage, database));
 }
 
@@ -120,6 +123,10 @@ void etl_aim_encoder(const EtlStage *stage, EtlEncoder *encoder, const char *tab
     for (int32_t index = 0; index < load->count; index++)
         etl_append(&database->pool, &load->names, ", ", "%s",
                    etl_quote(database, load->columns[index].name));
+    for (int32_t index = 0; index < stage->plan->argument_count; index++) {
+        EtlTableColumn *column = &load->columns[index + encoder->is_numbered];
+        column->is_plain = etl_fits_plainly(&stage->plan->arguments[index], column);
+    }
     if (!needs_cells && database->driver->plan_load)
         database->driver->plan_load(load);
 }
@@ -170,8 +177,14 @@ bool etl_encode_row(const EtlStage *stage, const EtlEncoder *encoder, EtlVisit *
     bool fits = !encoder->is_numbered ||
                 add_value(driver, load, 0, &(EtlTyped){.kind = ETL_INT}, &encoded->bytes);
     for (int32_t index = 0; fits && index < stage->plan->argument_count; index++) {
-        const EtlOperand *argument = &stage->plan->arguments[index];
         int32_t place = index + encoder->is_numbered;
+        if (load->is_encoded)
+            place = driver->encode_plain(&encoded->bytes, load, place,
+                                         &stage->plan->arguments[index], slots);
+        if (place == load->count)
+            break;
+        index = place - encoder->is_numbered;
+        const EtlOperand *argument = &stage->plan->arguments[index];
         EtlTyped typed = etl_operand_value(argument, slots);
         if (ETL_UNLIKELY(take(stage, &load->columns[place], encoder->takings[index], visit, row,
                               argument, &typed) != ETL_OK)) {

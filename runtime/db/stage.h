@@ -65,6 +65,7 @@ static inline EtlRows etl_visit_rows(const EtlVisit *visit, const EtlEncoder *en
 
 /* The complaint as a row's message, which shows no secret. */
 const char *etl_refusal_message(const EtlStage *stage, EtlDatabase *database);
+int32_t etl_refusal_handler(const EtlStage *stage, const EtlDatabase *database);
 /* Refuses a row with the complaint, as etl_refuse() does. */
 bool etl_refuse_row(const EtlStage *stage, EtlDatabase *database, EtlVisit *visit, int64_t row);
 

@@ -18,6 +18,7 @@ typedef struct {
     const atomic_bool *stop; /* set once the flow needs no more input */
     EtlRun *run;
     const EtlPlan *plan;
+    size_t block_size; /* in bytes of input; 0 for the source's own choice */
 } EtlOpening;
 
 enum { ETL_FLAW_SIZE = 160 };

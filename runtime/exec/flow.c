@@ -7,6 +7,18 @@
 #include <stdlib.h>
 #include <time.h>
 
+/* A database takes each block in a few round trips, and each of several connections in a load and a
+ * commit of its own. */
+static size_t block_size_of(const EtlFlow *flow)
+{
+    enum { DATABASE_BLOCK_SIZE = 512 << 10 };
+    if (flow->first_step == ETL_NONE)
+        return 0;
+    const EtlValue *options =
+        flow->run->context.variables + flow->plan->segments[flow->first_step].step->options;
+    return (size_t)DATABASE_BLOCK_SIZE << (etl_option_number(options, ETL_OPTION_CONNECTIONS) > 1);
+}
+
 static EtlOpening opening_of(EtlFlow *flow, const EtlEndpoint *endpoint)
 {
     return (EtlOpening){endpoint,
@@ -14,7 +26,8 @@ static EtlOpening opening_of(EtlFlow *flow, const EtlEndpoint *endpoint)
                         &flow->plan->kernels,
                         &flow->stop,
                         flow->run,
-                        flow->plan};
+                        flow->plan,
+                        block_size_of(flow)};
 }
 
 static bool allocate(EtlFlow *flow)
@@ -191,6 +204,14 @@ static void report(EtlFlow *flow, double seconds)
             flow->plan->place, counts->read, counts->written, counts->rejected, skipped, seconds);
 }
 
+static int32_t first_step_of(const EtlPlan *plan)
+{
+    for (int32_t segment = 0; segment < plan->segment_count; segment++)
+        if (plan->segments[segment].step)
+            return segment;
+    return ETL_NONE;
+}
+
 bool etl_run_flow(EtlContext *context, const EtlPlan *plan)
 {
     double started = seconds_now();
@@ -198,7 +219,7 @@ bool etl_run_flow(EtlContext *context, const EtlPlan *plan)
     EtlFlow flow = {.run = run,
                     .plan = plan,
                     .source_type = plan->source.type,
-                    .first_step = etl_first_step(plan),
+                    .first_step = first_step_of(plan),
                     .threads = run->threads};
     bool is_open = allocate(&flow) && open_ends(&flow);
     if (is_open) {

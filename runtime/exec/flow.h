@@ -50,7 +50,7 @@ typedef struct {
     EtlSink *sinks;
     EtlCarryState **carries; /* by segment */
     EtlStation *stations;    /* likewise */
-    int32_t first_step;      /* as etl_first_step() gives it */
+    int32_t first_step;      /* the first segment that ends in one, or ETL_NONE */
     int threads;
     atomic_bool stop;
     /* These belong to whoever is committing. */

@@ -63,6 +63,8 @@ struct EtlStepType {
     EtlStepAction *apply;
     /* For a step that holds: does the work for all rows since the last release. */
     bool (*release)(void *step, bool is_last, EtlError *error);
+    /* Whether it holds so much that it should be released now. */
+    bool (*is_full)(const void *step);
     /* Then takes the same batches again, to refuse rows or to give them results. */
     EtlStepAction *resume;
     /* False while a commit would leave a table empty that has to have rows. */

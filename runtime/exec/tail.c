@@ -103,6 +103,7 @@ static bool run_slice(EtlWork *head, int64_t *first, size_t *next_fault)
     etl_work_reset(tail);
     tail->located = &head->piece;
     tail->piece.record_count = head->piece.record_count;
+    tail->block.fields = head->block.fields;
     tail->block.output = slice;
     take_faults(tail, head, next_fault, last_record + 1);
     if (apply(tail, flow->first_step, &head->encoded, *first))
@@ -114,7 +115,8 @@ static bool run_slice(EtlWork *head, int64_t *first, size_t *next_fault)
         head->needed_records = tail->needed_records;
     }
     bool is_full = slice.count == room && !tail->ends_input && !tail->is_doomed;
-    if (tail->is_doomed)
+    const EtlStation *station = &flow->stations[flow->first_step];
+    if (tail->is_doomed || (station->type->is_full && station->type->is_full(station->state)))
         etl_release_tail(flow, false);
     if (is_full)
         commit(flow);

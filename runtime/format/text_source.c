@@ -10,8 +10,7 @@
 enum {
     /* With its index and its output, a block stays in a core's L2 cache. */
     BLOCK_SIZE = 128 << 10,
-    /* A database takes each block in a few round trips, during which it stands idle. */
-    DATABASE_BLOCK_SIZE = 1 << 20,
+
     /* A cut moves at most this far to a line end; the first part is read in any case. */
     CUT_WINDOW = BLOCK_SIZE / 2,
     CUT_OVERLAP = 1 << 10,
@@ -58,8 +57,7 @@ void *etl_text_source_open(const EtlOpening *opening, const EtlTextFormat *forma
     *source = (Source){.opening = *opening,
                        .format = format,
                        .settings = settings,
-                       .block_size = etl_first_step(opening->plan) != ETL_NONE ? DATABASE_BLOCK_SIZE
-                                                                               : BLOCK_SIZE};
+                       .block_size = opening->block_size > 0 ? opening->block_size : BLOCK_SIZE};
     etl_bit_places_fill(&source->places);
     if (etl_inputs_open(&source->inputs, opening->options, error))
         return source;

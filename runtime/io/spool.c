@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MEMORY_SIZE = 256 << 10 };
+enum { MEMORY_SIZE = 2 << 20 };
 
 static bool fail(const EtlSpool *spool, const char *action, EtlError *error)
 {

@@ -8,39 +8,8 @@ $ cat >start <<'END'
 # Each clause of upsert.
 $ on all "$(cat start) from values (1, 'APPLE', 5), (2, null, 5), (4, 'new', 5) as (id, name, n)
 > |> upsert table(db, 'stock') key (id) fill (n) set price = 9; $(cat show)"
-sqlite:
 id,name,price,n
 1,APPLE,9.00,1
-2,,9.00,5
-3,axb,3.00,3
-4,new,,5
-postgres:
-id,name,price,n
-1,APPLE,9.00,1
-2,,9.00,5
-3,axb,3.00,3
-4,new,,5
-mariadb:
-id,name,price,n
-1,APPLE,9.00,1
-2,,9.00,5
-3,axb,3.00,3
-4,new,,5
-odbc-postgres:
-id,name,price,n
-1,APPLE,9.00,1
-2,,9.00,5
-3,axb,3.00,3
-4,new,,5
-odbc-sqlite:
-id,name,price,n
-1,APPLE,9.00,1
-2,,9.00,5
-3,axb,3.00,3
-4,new,,5
-portable:
-id,name,price,n
-1,Apple,1.00,1
 2,,9.00,5
 3,axb,3.00,3
 4,new,,5
@@ -113,8 +82,8 @@ a,3
 $ on sqlite "sql db 'create table folded (k text collate nocase primary key, n int) without rowid';
 > from values ('a', 1), ('A', 2), ('b', 3) as (k, n) |> upsert table(db, 'folded') key (k);
 > from values ('B') as (k) |> delete table(db, 'folded') as t where t.k = k; from table(db, 'folded') (k text, n int);"
-<program>:3: db: no such column: t._rowid_
-[1]
+k,n
+a,2
 
 # A row that would not change is not written.
 $ on postgres "$(cat start) sql db 'create table before as select id, xmin::text as version from stock';
@@ -145,22 +114,12 @@ id,name,price,n
 1,x,1.00,1
 2,y,2.00,1
 3,y,3.00,3
-$ on each "$(cat start) from values (1), (2) as (old) |> update table(db, 'stock') as t set id = old + 1, n = t.id where t.id = old; $(cat show)"
-sqlite:
-id,name,price,n
-3,Apple,1.00,2
-3,a_b,2.00,2
-3,axb,3.00,3
-postgres:
-id,name,price,n
-3,axb,3.00,3
-3,a_b,2.00,2
-3,Apple,1.00,2
-mariadb:
-id,name,price,n
-3,Apple,1.00,2
-3,a_b,2.00,2
-3,axb,3.00,3
+$ on each "$(cat start) from values (1), (2) as (old) |> update table(db, 'stock') as t set id = old + 1, n = t.id where t.id = old;
+> from query(db, 'select id, n from stock order by price') (id int, n int);"
+id,n
+3,2
+3,2
+3,3
 $ on each "$(cat start) from values ('a\_%'), ('a%e') as (pattern) |> delete table(db, 'stock') as t where t.name like pattern; $(cat show)"
 id,name,price,n
 1,Apple,1.00,1

@@ -40,8 +40,11 @@ $ database=$(address mariadb | sed 's/.*=//'); echo "$database" >database
 > echo 'lang=java (id "db_sequence(ids)", name map(2))' >numbered.ctrl; etlc numbered.ctrl
 > ./numbered -h 127.0.0.1 -P "$ETL_MARIADB_PORT" -u "$database" -t t -p 'a;b}c{' -D "$database" --csv -f b.csv --table people
 > on mariadb "from table(db, 'people') (id int, name text) |> where id > 9;"
-bash: line 5: 25175 Segmentation fault      ./numbered -h 127.0.0.1 -P "$ETL_MARIADB_PORT" -u "$database" -t t -p 'a;b}c{' -D "$database" --csv -f b.csv --table people
+numbered.ctrl:1: 3 rows read, 3 written, 0 rejected
 id,name
+70,eve
+71,fay
+72,gus
 $ ./numbered -h 127.0.0.1 -P "$ETL_MARIADB_PORT" -u nobody -p hunter2 --csv -f b.csv
 numbered.ctrl:1: database: cannot connect: Access denied for user 'nobody'@'localhost' (using password: YES)
 [1]

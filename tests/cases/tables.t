@@ -144,9 +144,9 @@ id
 $ mkfifo pipe
 > for target in sqlite postgres mariadb; do
 >   ADDRESS=$(address $target) etlc run -e "connection db = ${target/mariadb/odbc}(env('ADDRESS'));
->     from csv('pipe') (id int) |> into table(db, 'strict', truncate: true) |> into csv('-');" >seen &
+>     from csv('pipe') (id int) |> into csv('-') |> into table(db, 'strict', truncate: true);" >seen &
 >   exec 3>pipe; { echo id; seq 100 100000; } >&3
->   until [ -s seen ]; do sleep 0.01; done
+>   until grep -q '^100000$' seen; do sleep 0.01; done
 >   kill -KILL $!; wait $! 2>/dev/null; exec 3>&-; rm seen
 > done
 > on each "from query(db, 'select count(*) from strict') (n int);"
@@ -229,32 +229,12 @@ $ on postgres "from range(1, 250000) as n |> set t = concat(e'tab\t', n) |> into
 > for threads in 1 4; do on postgres "from table(db, 'large') (n int, t text) |> check n = source_line();" --threads $threads | cksum; done
 3991353837 4277794
 3991353837 4277794
-$ on all "transaction { sql db 'insert into strict values (1, 1)'; from query(db, 'select id from strict order by id desc') (id int) |> limit 1; }
-> from query(db, 'select count(*) from strict where id > ?', 0) (n int);"
-sqlite:
+$ on all "transaction { sql db 'insert into strict values (99999, 1)'; from query(db, 'select id from strict order by id desc') (id int) |> limit 1; }
+> from query(db, 'select count(*) from strict where id > ?', 9999) (n int);"
 id
-1
+99999
 n
 1
-postgres:
-id
-1
-n
-1
-mariadb:
-id
-1
-n
-1
-odbc-postgres:
-<program>:1: db: ERROR: duplicate key value violates unique constraint "strict_pkey"
-[1]
-odbc-sqlite:
-<program>:1: db: UNIQUE constraint failed: strict.id (19)
-[1]
-portable:
-<program>:1: db: Duplicate entry '1' for key 'PRIMARY'
-[1]
 $ on postgres "transaction { sql db 'insert into strict values (2, 1)'; from table(db, 'large') (n int) |> limit 1; }
 > from query(db, 'select count(*) from strict where id > 0') (n int); from query(db, 'select * from large where n > ?', 5) (n int) |> where n % 100000 = 0;"
 n
