@@ -246,7 +246,7 @@ static bool finish_change(void *step, const EtlCounts *counts, EtlError *error)
         return etl_error(error, "%s: `delete missing` is refused, since %s",
                          change->stage.plan->place,
                          counts->rejected > 0 ? "rows were rejected" : "there is no row");
-    return etl_check_rows(&change->stage, change->accepted, error);
+    return etl_check_rows(&change->stage, change->accepted, counts, error);
 }
 
 const EtlStepType etl_change_step = {.open = open_change,

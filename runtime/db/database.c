@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { STATEMENT_ROWS = 50 };
+enum { STATEMENT_ROWS = 50, SHORT_LOAD = 1000 };
 
 bool etl_complain(EtlDatabase *database, const char *format, ...)
 {
@@ -202,35 +202,43 @@ const char *etl_insert_sql(EtlDatabase *database, const EtlLoad *load, int64_t c
 }
 
 /* Cells need no mark between rows, so several rows are simply one longer one. */
-static bool load_by_statements(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
+bool etl_insert_in_groups(EtlDatabase *database, const EtlLoad *load, const char *ending,
+                          int64_t most, EtlRows *rows, EtlAnswer *answer)
 {
-    int64_t each = (int64_t)etl_smaller(STATEMENT_ROWS,
+    int64_t each = (int64_t)etl_smaller(etl_smaller((size_t)most, (size_t)rows->count),
                                         (size_t)(database->dialect->most_parameters / load->count));
-    int64_t groups = each > 1 ? rows.count / each : 0;
+    each = each > 0 ? each : 1;
+    int64_t groups = rows->count / each;
     size_t *starts = ETL_ALLOCATE(&database->pool, size_t, groups + 1);
     for (int64_t group = 0; starts && group <= groups; group++)
-        starts[group] = rows.starts[group * each];
-    int64_t done = groups * each;
-    bool is_loaded =
-        (groups == 0 ||
-         etl_run_sql(database, etl_insert_sql(database, load, each),
-                     (EtlRows){rows.bytes, starts, groups, (int32_t)each * load->count}, NULL));
-    if (!is_loaded) {
-        database->complaint.row = ETL_NONE;
-        return false;
-    }
-    is_loaded =
-        done == rows.count || etl_run_sql(database, etl_insert_sql(database, load, 1),
-                                          etl_some_rows(rows, done, rows.count - done), NULL);
-    database->complaint.row += is_loaded || database->complaint.row == ETL_NONE ? 0 : done;
+        starts[group] = rows->starts[group * each];
+    bool has_run = etl_run_sql(
+        database, etl_format(&database->pool, "%s%s", etl_insert_sql(database, load, each), ending),
+        (EtlRows){rows->bytes, starts, groups, (int32_t)each * load->count}, answer);
+    database->complaint.row = each == 1 ? database->complaint.row : ETL_NONE;
+    *rows = etl_some_rows(*rows, groups * each, rows->count - groups * each);
+    return has_run;
+}
+
+/* A short load is most often part of a search for a refused row, which single rows point out. */
+static bool load_by_statements(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
+{
+    if (rows.count <= SHORT_LOAD)
+        return etl_insert_in_groups(database, load, "", 1, &rows, NULL);
+    bool is_loaded = true;
+    while (is_loaded && rows.count > 0)
+        is_loaded = etl_insert_in_groups(database, load, "", STATEMENT_ROWS, &rows, NULL);
+    database->complaint.row = ETL_NONE;
     return is_loaded;
 }
 
+/* SQLite's ODBC driver gives each blob of an array the length of the first. */
 bool etl_load_rows(EtlDatabase *database, const EtlLoad *load, EtlRows rows)
 {
     size_t mark = database->pool.blocks.length;
-    bool is_loaded = (database->driver->load ? database->driver->load
-                                             : load_by_statements)(database, load, rows);
+    bool is_loaded = (database->driver->load && !database->dialect->is_embedded
+                          ? database->driver->load
+                          : load_by_statements)(database, load, rows);
     etl_pool_release(&database->pool, mark);
     return is_loaded;
 }

@@ -39,6 +39,10 @@ bool etl_check_answer(EtlDatabase *database, const EtlAnswer *answer);
 
 /* An insert of that many rows of parameters. */
 const char *etl_insert_sql(EtlDatabase *database, const EtlLoad *load, int64_t count);
+/* Inserts as many of the rows as make whole statements of up to `most` each, and leaves the others.
+ */
+bool etl_insert_in_groups(EtlDatabase *database, const EtlLoad *load, const char *ending,
+                          int64_t most, EtlRows *rows, EtlAnswer *answer);
 /* Inserts the rows in the driver's best way. */
 bool etl_load_rows(EtlDatabase *database, const EtlLoad *load, EtlRows rows);
 

@@ -36,9 +36,11 @@ typedef struct {
     bool has_zones; /* else an instant is written in UTC, with no offset */
     bool has_special_floats;
     bool refuses_nul;
-    bool has_wide_text; /* text crosses ODBC as UTF-16 */
+    const char *odbc_float; /* column: all the digits that its ODBC driver would not give */
+    bool has_wide_text;     /* text crosses ODBC as UTF-16 */
 
     /* Sessions */
+    bool is_embedded; /* it has one writer at a time, and no round trips to save */
     const char *setup;
     const char *snapshot;       /* starts a transaction that reads */
     const char *check_deferred; /* the constraints that would wait for the commit */

@@ -51,33 +51,23 @@ static EtlAttempt insert_returning(const Delivery *delivery, int64_t first, int6
 {
     EtlStage *stage = &delivery->insert->stage;
     EtlDatabase *database = delivery->database;
-    const EtlLoad *load = &delivery->target->encoder.load;
-    EtlRows rows = delivery->rows;
-    int64_t most = (int64_t)etl_smaller((size_t)database->dialect->returning_rows,
-                                        (size_t)(database->dialect->most_parameters / load->count));
-    const char *sql = NULL;
-    for (int64_t end = first + count, each = 0; first < end; first += each) {
-        int64_t wanted = most > 0 && most < end - first ? most : most > 0 ? end - first : 1;
-        sql = wanted == each
-                  ? sql
-                  : etl_format(&database->pool, "%s returning %s",
-                               etl_insert_sql(database, load, wanted), delivery->target->returning);
-        each = wanted;
-        EtlRows group = {rows.bytes,
-                         (const size_t[]){rows.starts[first], rows.starts[first + each]}, 1,
-                         (int32_t)each * rows.width};
-        bool has_run = etl_run_sql(database, sql, group, &stage->answer);
-        bool is_short = etl_answer_rows(&stage->answer) < each;
+    const char *ending = etl_format(&database->pool, " returning %s", delivery->target->returning);
+    bool has_run = true;
+    for (EtlRows rows = etl_some_rows(delivery->rows, first, count); has_run && rows.count > 0;) {
+        int64_t done = count - rows.count;
+        has_run = etl_insert_in_groups(database, &delivery->target->encoder.load, ending,
+                                       database->dialect->returning_rows, &rows, &stage->answer);
+        int64_t sent = count - rows.count - done;
+        bool is_short = etl_answer_rows(&stage->answer) < sent;
         if (has_run && is_short && count > 1)
             return ETL_ATTEMPT_TOO_MANY;
-        for (int64_t index = 0; has_run && index < each; index++)
-            has_run = etl_copy_results(stage, delivery->visit, row_of(delivery, first + index),
-                                       is_short ? ETL_NONE : index, 0, NULL);
-        database->complaint.row = ETL_NONE;
-        if (!has_run)
-            return ETL_ATTEMPT_FAILED;
+        database->complaint.row = done == 0 ? database->complaint.row : ETL_NONE;
+        for (int64_t index = 0; has_run && index < sent; index++)
+            has_run =
+                etl_copy_results(stage, delivery->visit, row_of(delivery, first + done + index),
+                                 is_short ? ETL_NONE : index, 0, NULL);
     }
-    return ETL_ATTEMPT_DONE;
+    return (EtlAttempt)has_run;
 }
 
 static EtlAttempt attempt_rows(void *state, int64_t first, int64_t count)
@@ -355,7 +345,6 @@ static bool try_lazy_commits(Insert *insert)
     return etl_end_savepoint(database, false);
 }
 
-/* SQLite has one writer at a time. */
 static bool choose_way(Insert *insert, EtlStepTraits *traits)
 {
     EtlDatabase *database = insert->stage.database;
@@ -363,7 +352,7 @@ static bool choose_way(Insert *insert, EtlStepTraits *traits)
     int64_t count = etl_option_number(insert->stage.options, ETL_OPTION_CONNECTIONS);
     traits->commit_every = insert->commit_every =
         etl_option_number(insert->stage.options, ETL_OPTION_COMMIT_EVERY);
-    if (count <= 1 || database->dialect->has_affinities) {
+    if (count <= 1 || database->dialect->is_embedded) {
         traits->holds = database->driver->begin_load && plan->is_alone && !plan->has_own &&
                         plan->result_count == 0;
         insert->funnel = (EtlFunnel){.stage = &insert->stage,
@@ -403,10 +392,10 @@ static bool may_commit(const void *step)
 
 static bool finish_insert(void *step, const EtlCounts *counts, EtlError *error)
 {
-    (void)counts;
+
     Insert *insert = step;
     EtlDatabase *database = insert->stage.database;
-    return etl_check_rows(&insert->stage, insert->loaded, error) &&
+    return etl_check_rows(&insert->stage, insert->loaded, counts, error) &&
            (!insert->commits_lazily ||
             (etl_begin(database, ETL_USE_WRITING) &&
              etl_run_script(database, database->dialect->flush_commits)) ||

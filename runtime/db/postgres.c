@@ -6,6 +6,7 @@
 #include "runtime/io/passwords.h"
 #include "stdlib/print.h"
 
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -220,7 +221,18 @@ static bool send_row(EtlDatabase *database, EtlRows rows, int64_t row, Parameter
                                      parameters.lengths, parameters.formats, 0);
 }
 
-/* While it waits to send, libpq takes in what the server has answered, so neither side blocks. */
+/* The server stops reading while its answers are not taken in. */
+static bool flush_pipeline(const EtlPostgres *link)
+{
+    int status;
+    while ((status = link->PQflush(link->connection)) == 1) {
+        poll(&(struct pollfd){link->PQsocket(link->connection), POLLIN | POLLOUT, 0}, 1, -1);
+        if (!link->PQconsumeInput(link->connection))
+            return false;
+    }
+    return status == 0 && link->PQsetnonblocking(link->connection, false) == 0;
+}
+
 static bool send_pipeline(EtlDatabase *database, const char *sql, EtlRows rows)
 {
     EtlPostgres *link = database->link;
@@ -234,11 +246,12 @@ static bool send_pipeline(EtlDatabase *database, const char *sql, EtlRows rows)
     if (pool->is_exhausted ||
         !etl_buffer_reserve(&link->spelled, (size_t)rows.width * ETL_PRINT_SIZE))
         return etl_complain(database, "out of memory");
-    bool is_sent = link->PQenterPipelineMode(link->connection) &&
+    bool is_sent = link->PQsetnonblocking(link->connection, true) == 0 &&
+                   link->PQenterPipelineMode(link->connection) &&
                    link->PQsendPrepare(link->connection, "", sql, rows.width, oids);
     for (int64_t row = 0; is_sent && row < rows.count; row++)
         is_sent = send_row(database, rows, row, parameters);
-    return (is_sent && link->PQpipelineSync(link->connection)) ||
+    return (is_sent && link->PQpipelineSync(link->connection) && flush_pipeline(link)) ||
            etl_postgres_complain(database, NULL);
 }
 

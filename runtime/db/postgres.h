@@ -12,11 +12,13 @@
     X(PQconnectdbParams)       \
     X(PQconninfoFree)          \
     X(PQconninfoParse)         \
+    X(PQconsumeInput)          \
     X(PQdescribePrepared)      \
     X(PQenterPipelineMode)     \
     X(PQerrorMessage)          \
     X(PQexitPipelineMode)      \
     X(PQfinish)                \
+    X(PQflush)                 \
     X(PQfmod)                  \
     X(PQfname)                 \
     X(PQfreeCancel)            \
@@ -41,6 +43,8 @@
     X(PQsendQueryPrepared)     \
     X(PQserverVersion)         \
     X(PQsetNoticeProcessor)    \
+    X(PQsetnonblocking)        \
+    X(PQsocket)                \
     X(PQstatus)                \
     X(PQtransactionStatus)
 

@@ -102,7 +102,12 @@ static bool choose_columns(Source *source, const EtlRelation *relation)
             return etl_complain(database,
                                 "%s.%s has become %s since the program was built; build it again",
                                 relation->sql, column->name, column->type);
-        etl_append(&database->pool, &list, ", ", "%s", etl_quote(database, column->name));
+        const char *pattern = column->kind == ETL_FLOAT && database->driver == &etl_odbc_driver
+                                  ? database->dialect->odbc_float
+                                  : NULL;
+        etl_append(
+            &database->pool, &list, ", ", "%s",
+            ETL_FILL(&database->pool, pattern ? pattern : "$1", etl_quote(database, column->name)));
         source->places[index] = (uint32_t)index;
     }
     source->sql = etl_format(&database->pool, "select %s from %s", list, relation->sql);

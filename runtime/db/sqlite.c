@@ -160,6 +160,7 @@ static void add_float(EtlDatabase *database, sqlite3_stmt *statement, int column
     etl_answer_add_text(answer, spelling, length);
 }
 
+/* Without a mutex, as here, a column's value is as safe to read as any other. */
 static void add_row(EtlDatabase *database, sqlite3_stmt *statement, EtlAnswer *answer)
 {
     const Link *link = database->link;

@@ -86,12 +86,13 @@ bool etl_lacks_rows(const EtlStage *stage, int64_t rows)
            !etl_option_switch(stage->options, ETL_OPTION_ALLOW_EMPTY, false);
 }
 
-bool etl_check_rows(const EtlStage *stage, int64_t rows, EtlError *error)
+/* To a loader, an empty file is a table with no rows. */
+bool etl_check_rows(const EtlStage *stage, int64_t rows, const EtlCounts *counts, EtlError *error)
 {
-    return !etl_lacks_rows(stage, rows) || etl_error(error,
-                                                     "%s: there is no row to replace the table's "
-                                                     "with; if that is fine, add allow_empty: true",
-                                                     stage->plan->place);
+    bool is_loader = stage->run->is_loader;
+    return !etl_lacks_rows(stage, rows) || (is_loader && counts->read == 0) ||
+           etl_error(error, "%s: there is no row to replace the table's with%s", stage->plan->place,
+                     is_loader ? "" : "; if that is fine, add allow_empty: true");
 }
 
 bool etl_start_encoder(const EtlStage *stage, EtlEncoder *encoder, bool is_numbered)

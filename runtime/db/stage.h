@@ -30,7 +30,7 @@ bool etl_open_relation(EtlStage *stage, const char *name, int32_t count, const b
                        EtlRelation *relation);
 /* Whether the table has been emptied, and may not stay so. */
 bool etl_lacks_rows(const EtlStage *stage, int64_t rows);
-bool etl_check_rows(const EtlStage *stage, int64_t rows, EtlError *error);
+bool etl_check_rows(const EtlStage *stage, int64_t rows, const EtlCounts *counts, EtlError *error);
 
 /* What is done with an argument besides fitting it. */
 typedef enum {

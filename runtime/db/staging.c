@@ -103,7 +103,8 @@ bool etl_open_staging(EtlChange *change)
                             .has_number_index = strstr(database->dialect->row_number, "key")};
     if (!find_identity(change) || !create_rows(change) || !create_outcomes(change) ||
         !create(database, &staging->marks,
-                etl_format(&database->pool, "n %s, turn int", database->dialect->row_number)))
+                etl_format(&database->pool, "n %s%s, turn int", database->dialect->row_number,
+                           staging->has_number_index ? "" : " primary key")))
         return false;
     etl_aim_encoder(&change->stage, &change->encoder, staging->rows, false);
     return true;
@@ -189,6 +190,7 @@ static bool clear_applied(EtlChange *change)
     EtlStaging *staging = change->staging;
     size_t mark = database->pool.blocks.length;
     bool is_cleared = (change->missing || empty_table(database, staging->rows)) &&
+                      empty_table(database, staging->marks) &&
                       (!etl_has_outcomes(change) || empty_table(database, staging->outcomes));
     staging->has_refusals = false;
     etl_pool_release(&database->pool, mark);

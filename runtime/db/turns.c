@@ -17,6 +17,8 @@ enum {
 #define FILL(pattern, ...) \
     ETL_FILL(&change->stage.database->pool, change->stage.database->dialect->pattern, __VA_ARGS__)
 
+#define OF(range, table) ETL_FILL(&change->stage.database->pool, range, table)
+
 static bool run(EtlChange *change, const char *sql)
 {
     return etl_run_change(change, sql, NULL, NULL);
@@ -44,17 +46,19 @@ bool etl_needs_single_rows(const EtlChange *change)
             (etl_is_upsert(change) || etl_reads_assigned(change, change->where)));
 }
 
+/* A pattern, for the name of a table and a dot. */
 static const char *range_sql(EtlChange *change, int64_t first, int64_t count)
 {
     if (count == change->staging->staged - change->staging->applied &&
         (first == 0 || !change->missing))
         return "1 = 1";
-    return FORMAT("s.n >= %" PRId64 " and s.n < %" PRId64, first, first + count);
+    return FORMAT("$1n >= %" PRId64 " and $1n < %" PRId64, first, first + count);
 }
 
 /* The rows of the range whose keys can match. */
 static const char *keyed_sql(EtlChange *change, const char *range)
 {
+    range = OF(range, "s.");
     for (int32_t index = 0; !change->nulls_match && index < change->stage.plan->argument_count;
          index++)
         if (change->arguments[index].rule == ETL_RULE_KEY)
@@ -112,11 +116,11 @@ static const char *counts_sql(EtlChange *change)
     return FORMAT("case when %s then 1 else 0 end", tests);
 }
 
-static bool clear_marks(EtlChange *change, int64_t count)
+/* Only those of the range, since to pass over the deleted ones of all others would take ever
+ * longer. */
+static bool clear_marks(EtlChange *change, const char *range)
 {
-    const char *marks = change->staging->marks;
-    bool truncates = change->stage.database->dialect->truncate && count > ANALYSED_ROWS;
-    return run(change, truncates ? FILL(truncate, marks) : FORMAT("delete from %s", marks));
+    return run(change, FORMAT("delete from %s where %s", change->staging->marks, OF(range, "")));
 }
 
 static bool deal_turns(EtlChange *change, const char *range, int64_t count, int64_t *last_turn)
@@ -126,13 +130,14 @@ static bool deal_turns(EtlChange *change, const char *range, int64_t count, int6
         FORMAT("select n, counts * row_number() over (partition by %s, counts order by n) as turn"
                " from (select n, %s, %s as counts from %s) weighed",
                staging->keys, staging->keys, counts_sql(change), keyed_sql(change, range));
-    if (!clear_marks(change, count) ||
+    if (!clear_marks(change, range) ||
         !run(change, FORMAT("insert into %s select n, turn from (%s) dealt where turn <> 1",
                             staging->marks, turns)) ||
         !run(change, FILL(update, staging->rows, FORMAT("%s = s.turn", FILL(assigned, "turn")),
-                          staging->marks, "t.n = s.n")) ||
+                          staging->marks,
+                          FORMAT("t.n = s.n and %s and %s", OF(range, "s."), OF(range, "t.")))) ||
         (count > ANALYSED_ROWS && !etl_analyse_staging(change, "turn")) ||
-        !ask(change, FORMAT("select max(turn) from %s", staging->marks)))
+        !ask(change, FORMAT("select max(turn) from %s where %s", staging->marks, OF(range, ""))))
         return false;
     int64_t most = etl_answer_int(&change->stage.answer, 0, 0);
     *last_turn = most > 1 ? most : 1;
@@ -156,7 +161,7 @@ static bool find_overlap(EtlChange *change, const char *range, bool *overlaps)
     bool has_asked =
         ask(change, FORMAT("select min(s.n) from %s t, %s s where %s and %s%s%s having min(s.n) <> "
                            "max(s.n) limit 1",
-                           change->relation.sql, change->staging->rows, range,
+                           change->relation.sql, change->staging->rows, OF(range, "s."),
                            etl_match_sql(change, false), *columns ? " group by " : "", columns));
     *overlaps = etl_answer_rows(&change->stage.answer) > 0;
     return has_asked;
@@ -176,6 +181,7 @@ static bool merges(const EtlChange *change, int64_t count)
 }
 
 typedef struct {
+    const char *range;
     const char *rows;  /* the condition on s */
     const char *match; /* and that between s and t */
     const char *both;
@@ -214,7 +220,7 @@ static const char *find_unmatched(EtlChange *change, Turn turn)
     if (change->stage.database->dialect->has_anti_joins && stays)
         return FORMAT("%s and not exists (select 1 from %s t where %s)", turn.rows,
                       change->relation.sql, turn.match);
-    if (!clear_marks(change, turn.count) ||
+    if (!clear_marks(change, turn.range) ||
         !run(change, FORMAT("insert into %s (n) select distinct s.n from %s s, %s t where %s",
                             staging->marks, staging->rows, change->relation.sql, turn.both)))
         return NULL;
@@ -269,10 +275,11 @@ static bool note_returned(EtlChange *change, Turn turn)
 
 static Turn turn_of(EtlChange *change, const char *range, int64_t number, int64_t count)
 {
-    const char *rows =
-        change->staging->has_repeats ? FORMAT("%s and s.turn = %" PRId64, range, number) : range;
+    const char *rows = change->staging->has_repeats
+                           ? FORMAT("%s and s.turn = %" PRId64, OF(range, "s."), number)
+                           : OF(range, "s.");
     const char *match = etl_match_sql(change, change->staging->has_null_keys);
-    return (Turn){rows, match, FORMAT("%s and %s", rows, match), count};
+    return (Turn){range, rows, match, FORMAT("%s and %s", rows, match), count};
 }
 
 EtlAttempt etl_take_turns(void *state, int64_t first, int64_t count)

@@ -1,18 +1,18 @@
 # Every kind of value goes into a table that is made for it, and comes back.
 $ cat >kinds.csv <<'END'
 > i,d,f,b,t,y,day,clock,seen,at
-> -9223372036854775808,-12345678.90,0.1,true,"王芳 'x' ""y"" \N ? $1 😀",\x00ff5c0a,0001-01-01,23:59:59.999999,9999-12-31 23:59:59.999999,2024-03-10 07:30:00.5+00
+> -9223372036854775808,-12345678.90,0.30000000000000004,true,"王芳 'x' ""y"" \N ? $1 😀",\x00ff5c0a,0001-01-01,23:59:59.999999,9999-12-31 23:59:59.999999,2024-03-10 07:30:00.5+00
 > 9223372036854775807,0.00,-1e+300,false,"",\x,2024-02-29,00:00:00,1970-01-01 00:00:00,1900-01-01 00:00:00+00
 > 0,,,,,,,,,
 > END
-> on each,odbc-postgres "schema k (i int, d decimal(10, 2), f float, b bool, t text, y bytes, day date, clock time,
+> on each,odbc-postgres,odbc-sqlite "schema k (i int, d decimal(10, 2), f float, b bool, t text, y bytes, day date, clock time,
 >                     seen timestamp, at timestamptz);
 > from csv('kinds.csv') k |> into table(db, 'kinds', create: true);
 > from table(db, 'kinds') k;" | diff - kinds.csv
 $ on each "from table(db, 'KINDS') |> select i, d + 1 as d, day + interval 1 day as day |> limit 1;"
 i,d,day
 -9223372036854775808,-12345677.90,0001-01-02
-$ on odbc-sqlite,portable "from csv('kinds.csv') (i int, t text, day date) |> into table(db, 'kinds', create: true);
+$ on portable "from csv('kinds.csv') (i int, t text, day date) |> into table(db, 'kinds', create: true);
 > from table(db, 'kinds') (i int, t text, day date);"
 i,t,day
 -9223372036854775808,"王芳 'x' ""y"" \N ? $1 😀",0001-01-01
