@@ -33,7 +33,12 @@ STAGES = [
     (
         "upsert T key (k) nulls match fill (a) clear (b) insert only (c)",
         lambda old, row: old[K] == row[K],
-        lambda old, row: [old[K], row[A] if old[A] is None else old[A], None if row[B] is None else old[B], old[C]],
+        lambda old, row: [
+            old[K],
+            row[A] if old[A] is None else old[A],
+            None if row[B] is None else old[B],
+            old[C],
+        ],
         "insert",
     ),
     (
@@ -54,8 +59,18 @@ STAGES = [
         overwrite,
         "insert",
     ),
-    ("update T as t set a = a, c = c where t.k = k", same_key, lambda old, row: [old[K], row[A], old[B], row[C]], "pass"),
-    ("update M as t set c = t.c + b where t.k = k", same_key, lambda old, row: [*old[:C], add(old[C], row[B])], "reject"),
+    (
+        "update T as t set a = a, c = c where t.k = k",
+        same_key,
+        lambda old, row: [old[K], row[A], old[B], row[C]],
+        "pass",
+    ),
+    (
+        "update M as t set c = t.c + b where t.k = k",
+        same_key,
+        lambda old, row: [*old[:C], add(old[C], row[B])],
+        "reject",
+    ),
     (
         "update T as t set c = c where t.k between k and k + a",
         lambda old, row: both(int.__ge__, old[K], row[K]) and both(int.__le__, old[K], add(row[K], row[A])),
@@ -127,7 +142,9 @@ def check_target(folder, target):
         cases = []
         for stage in STAGES:
             options = chance.choice(["", ", commit_every: 7", ", commit_every: 25"])
-            cases.append((random_rows(chance, 30, 30, 8), random_rows(chance, 60, 40, 9), stage, options, True))
+            cases.append(
+                (random_rows(chance, 30, 30, 8), random_rows(chance, 60, 40, 9), stage, options, True)
+            )
             if target != "portable":
                 rows = random_rows(chance, 120, 3, chance.choice([8, 8, 9]))
                 cases.append(([[0, 1, 1, 0], [1, None, 3, 0]], rows, stage, "", False))
@@ -155,4 +172,8 @@ def test_enough_rows_for_merge(folder):
     chance = random.Random(1)
     rows = random_rows(chance, 4200, 150, 8)
     rows[4150][C] = 8
-    check(folder, "postgres", [(random_rows(chance, 50, 150, 8), rows, stage, "", False) for stage in STAGES[:3]])
+    check(
+        folder,
+        "postgres",
+        [(random_rows(chance, 50, 150, 8), rows, stage, "", False) for stage in STAGES[:3]],
+    )
