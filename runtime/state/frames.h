@@ -1,0 +1,23 @@
+/* A window function, computed over rows that have been sorted by partition and order. */
+#ifndef ETL_STATE_FRAMES_H
+#define ETL_STATE_FRAMES_H
+
+#include "runtime/abi/state.h"
+#include "runtime/state/sorter.h"
+
+/* It starts a row's payload; its rank and then its packed value follow. */
+typedef struct __attribute__((packed)) {
+    uint64_t number; /* as a key */
+    uint32_t partition_length;
+    uint32_t rank_length;
+} EtlWindowRow;
+
+/* The number of a row that only shows that its partition has been met, and needs no result. */
+#define ETL_EARLIER_ROW UINT64_MAX
+
+/* Adds an entry by its number for each row that has a result: a packed value, or nothing at all if
+ * it has overflowed. `distance` is that of a lag or a lead. */
+bool etl_compute_window(EtlWindowFunction function, int64_t distance, EtlSorter *rows,
+                        EtlSorter *results, EtlError *error);
+
+#endif

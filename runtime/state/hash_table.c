@@ -1,0 +1,167 @@
+#include "runtime/state/hash_table.h"
+
+enum { FEWEST_BITS = 10, MOST_BITS = 31, AHEAD = 16, CACHED_SLOTS = 1 << 14 };
+
+typedef struct {
+    uint32_t hash;
+    uint32_t place;
+} Slot;
+
+typedef enum { FIND, ADD, INDEX } Purpose;
+
+/* No more than 5 slots in 8 are taken. */
+static int bits_for(const EtlHashTable *table, size_t count)
+{
+    int bits = table->bits > FEWEST_BITS ? table->bits : FEWEST_BITS;
+    while ((table->count + count) * 8 > (size_t)5 << bits)
+        bits++;
+    return bits;
+}
+
+size_t etl_table_size_with(const EtlHashTable *table, size_t count, size_t size)
+{
+    int bits = bits_for(table, count);
+    if (bits > MOST_BITS || (table->used + size) / ETL_PLACE_SIZE >= UINT32_MAX)
+        return SIZE_MAX;
+    return table->used + size + (sizeof(Slot) << bits) +
+           (bits > table->bits ? table->slots.size : 0);
+}
+
+static size_t home_of(uint32_t hash, int bits)
+{
+    return hash >> (32 - bits);
+}
+
+/* Slots are in the order of their hashes, more or less, so this passes through both tables once. */
+static bool grow(EtlHashTable *table, int bits)
+{
+    EtlRegion larger = {0};
+    if (!etl_region_reserve(&larger, sizeof(Slot) << bits))
+        return false;
+    Slot *slots = ETL_ITEMS(larger, Slot);
+    size_t mask = ((size_t)1 << bits) - 1;
+    for (size_t index = 0; table->count > 0 && index < (size_t)1 << table->bits; index++) {
+        Slot slot = ETL_ITEMS(table->slots, Slot)[index];
+        size_t home = home_of(slot.hash, bits);
+        while (slot.place && slots[home].place)
+            home = (home + 1) & mask;
+        slots[home] = slot.place ? slot : slots[home];
+    }
+    etl_region_free(&table->slots);
+    table->slots = larger;
+    table->bits = bits;
+    return true;
+}
+
+bool etl_table_reserve(EtlHashTable *table, size_t count, size_t size)
+{
+    int bits = bits_for(table, count);
+    table->used = table->used > 0 ? table->used : ETL_PLACE_SIZE;
+    return (bits == table->bits || grow(table, bits)) &&
+           etl_region_reserve(&table->entries, table->used + size);
+}
+
+ETL_LOCAL uint32_t append(EtlHashTable *table, EtlText key, size_t payload_size)
+{
+    uint32_t place = (uint32_t)(table->used / ETL_PLACE_SIZE);
+    EtlEntry *entry = etl_entry_at(table, place);
+    *entry =
+        (EtlEntry){(uint32_t)(sizeof *entry + key.length + payload_size), (uint32_t)key.length};
+    /* What follows the key must stay zero. */
+    size_t at = 0;
+    for (; key.length - at >= sizeof(uint64_t); at += sizeof(uint64_t))
+        etl_store_word(entry->key + at, etl_load_word(key.data + at));
+    etl_store_word(entry->key + at,
+                   etl_load_word(key.data + at) & ((UINT64_C(1) << 8 * (key.length - at)) - 1));
+    table->used = etl_place_after(table, place) * ETL_PLACE_SIZE;
+    return place;
+}
+
+uint32_t etl_table_append(EtlHashTable *table, EtlText key, size_t payload_size)
+{
+    return append(table, key, payload_size);
+}
+
+ETL_LOCAL bool has_key(const EtlEntry *entry, const EtlProbe *probe)
+{
+    if (entry->key_length != probe->length)
+        return false;
+    size_t at = 0;
+    for (; probe->length - at >= sizeof(uint64_t); at += sizeof(uint64_t))
+        if (etl_load_word(entry->key + at) != etl_load_word(probe->data + at))
+            return false;
+    return ((etl_load_word(entry->key + at) ^ etl_load_word(probe->data + at)) &
+            ((UINT64_C(1) << 8 * (probe->length - at)) - 1)) == 0;
+}
+
+/* A row's slot is fetched two strides ahead, and the entry that it most likely has one. */
+ETL_LOCAL void look_ahead(const EtlHashTable *table, const EtlProbe *probes, size_t index,
+                          size_t count)
+{
+    const Slot *slots = ETL_ITEMS(table->slots, Slot);
+    size_t mask = ((size_t)1 << table->bits) - 1;
+    __builtin_prefetch(&slots[home_of(
+        probes[etl_smaller(index + 2 * (size_t)AHEAD, count - 1)].hash, table->bits)]);
+    uint32_t hash = probes[etl_smaller(index + AHEAD, count - 1)].hash;
+    size_t home = home_of(hash, table->bits);
+    uint32_t place = 0;
+    for (size_t step = 3; step-- > 0;) {
+        Slot slot = slots[(home + step) & mask];
+        place = slot.hash == hash ? slot.place : place;
+    }
+    __builtin_prefetch(etl_entry_at(table, place));
+    __builtin_prefetch(etl_entry_at(table, place + 5));
+}
+
+ETL_LOCAL void search(EtlHashTable *table, EtlProbe *probes, size_t count, Purpose purpose,
+                      size_t payload_size)
+{
+    Slot *slots = ETL_ITEMS(table->slots, Slot);
+    size_t mask = ((size_t)1 << table->bits) - 1;
+    for (size_t index = 0; index < count; index++) {
+        EtlProbe *probe = &probes[index];
+        if (mask >= CACHED_SLOTS)
+            look_ahead(table, probes, index, count);
+        size_t home = home_of(probe->hash, table->bits);
+        while (slots[home].place && (slots[home].hash != probe->hash ||
+                                     !has_key(etl_entry_at(table, slots[home].place), probe)))
+            home = (home + 1) & mask;
+        probe->is_new = slots[home].place == 0;
+        if (probe->is_new && purpose != FIND) {
+            slots[home] = (Slot){
+                probe->hash,
+                purpose == ADD ? append(table, (EtlText){probe->data, probe->length}, payload_size)
+                               : probe->place};
+            table->count++;
+        }
+        probe->place = slots[home].place;
+    }
+}
+
+void etl_table_find(const EtlHashTable *table, EtlProbe *probes, size_t count)
+{
+    EtlHashTable same = *table;
+    for (size_t index = 0; table->count == 0 && index < count; index++)
+        probes[index].place = 0;
+    if (table->count > 0)
+        search(&same, probes, count, FIND, 0);
+}
+
+void etl_table_add(EtlHashTable *table, EtlProbe *probes, size_t count, size_t payload_size)
+{
+    EtlHashTable local = *table; /* no store of a key's bytes can change this one */
+    search(&local, probes, count, ADD, payload_size);
+    *table = local;
+}
+
+void etl_table_index(EtlHashTable *table, EtlProbe *probes, size_t count)
+{
+    search(table, probes, count, INDEX, 0);
+}
+
+void etl_table_free(EtlHashTable *table)
+{
+    etl_region_free(&table->slots);
+    etl_region_free(&table->entries);
+    *table = (EtlHashTable){0};
+}
