@@ -47,7 +47,12 @@ typedef struct {
 /* The flow that is being built. */
 typedef struct {
     IrFlow *flow;
+    IrPass *pass;
     IrChain *chain;
+    IrNodeList open_nodes;      /* of earlier passes that these rows came through */
+    LIST(IrPass *) open_passes; /* those passes */
+    IrColumn *ordinal;          /* where rows that were parted had stood, or NULL */
+    struct Grouping *grouping;  /* while an aggregate's expressions are checked */
     Scope row;
     LIST(Qualified) qualified;
     bool is_row_unknown;  /* after an error, so a name that it lacks is no news */

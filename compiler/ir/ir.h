@@ -111,6 +111,7 @@ typedef LIST(IrColumn *) IrColumnList;
 typedef struct {
     EtlConnector connector;
     int32_t options;
+    int32_t store;
     bool writes;
     bool is_alone;
     IrOperandList arguments;
@@ -128,6 +129,12 @@ typedef enum {
     NODE_STEP,
 } IrNodeKind;
 
+/* A value in a store's rows. It is left out unless one of the columns that read it back is live, or
+ * has a definition that is not optional. */
+typedef struct {
+    IrColumnList readers;
+} IrField;
+
 struct IrNode {
     IrNodeKind kind;
     Span span;
@@ -137,6 +144,8 @@ struct IrNode {
     IrColumn *blank;
     EtlCarry carry;
     IrStep *step;
+    IrField
+        *stored; /* it moves the cursor `from` over this; if that is left out, it gives `from` */
     const char *field;  /* what its errors name */
     bool is_optional;   /* a field that is not read unless something needs it */
     bool is_value;      /* an error here spoils only `column`, so `keep` can take it */
@@ -179,14 +188,23 @@ typedef struct {
     EtlConnector connector;
     EtlEndpoint plan;
     EtlColumnList columns;
+    LIST(struct IrPass *) writers; /* of a store; its readers name it themselves */
 } IrEndpoint;
 
-typedef struct {
+/* As in EtlPass. */
+typedef struct IrPass {
     Span span;
     IrEndpoint source;
+    int32_t store;
     IrHandler *source_handler;
-    EtlColumnList fields; /* as in EtlPlan */
+    EtlColumnList fields;
     IrChain chain;
+} IrPass;
+
+/* As in EtlPlan: each pass follows all that fill the stores that it reads. */
+typedef struct {
+    Span span;
+    LIST(IrPass *) passes;
     LIST(IrEndpoint) sinks;
     LIST(IrHandler *) handlers;
 } IrFlow;

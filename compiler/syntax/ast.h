@@ -46,6 +46,19 @@ typedef enum {
     EXPR_LIST,    /* [operands] */
 } ExprKind;
 
+typedef struct {
+    Expr *value;
+    bool descends;
+    bool nulls_first;
+} Ordering;
+typedef LIST(Ordering) OrderingList;
+
+/* `over (partition by … order by …)` */
+typedef struct {
+    ExprList partition;
+    OrderingList order;
+} Window;
+
 struct Expr {
     ExprKind kind;
     Span span;
@@ -56,9 +69,12 @@ struct Expr {
     BindingList options;
     TypeName *type;
     Expr *format;
-    Expr *subject;   /* of a case */
-    Expr *otherwise; /* of a case */
-    int nesting;     /* levels of it; a chain such as a + b + c is one */
+    Expr *subject;    /* of a case */
+    Expr *otherwise;  /* of a case */
+    Window *window;   /* of a call */
+    bool has_star;    /* count(*), which has no operand */
+    bool is_distinct; /* count(distinct x) */
+    int nesting;      /* levels of it; a chain such as a + b + c is one */
     int height;
 };
 
@@ -162,12 +178,32 @@ typedef enum {
     STAGE_UPSERT, /* the same, with change */
     STAGE_UPDATE,
     STAGE_DELETE,
-    STAGE_CALL,     /* endpoint and returning */
-    STAGE_JOIN,     /* join and endpoint; value or names for what matches */
-    STAGE_ON_ERROR, /* value for the limit; endpoint, or else keeps */
+    STAGE_CALL,      /* endpoint and returning */
+    STAGE_JOIN,      /* join and endpoint; value or names for what matches */
+    STAGE_ON_ERROR,  /* value for the limit; endpoint, or else keeps */
+    STAGE_AGGREGATE, /* bindings, and names to group by */
+    STAGE_PIVOT,     /* value for second in choices, and names to group by */
+    STAGE_UNPIVOT,   /* names, and two aliases */
+    STAGE_SPLIT,     /* value by second, and one alias */
+    STAGE_DISTINCT,  /* names if it has `on`, an alias for the count, an endpoint for duplicates */
+    STAGE_ORDER,     /* order */
+    STAGE_UNION,     /* endpoint */
+    STAGE_WAIT,
+    STAGE_SWITCH,     /* branches, and value if it has one */
+    STAGE_DISTRIBUTE, /* branches */
 } StageKind;
 
+typedef struct Stage Stage;
+typedef LIST(Stage) StageList;
+
 typedef struct {
+    ExprList tests; /* none for `else`, or in a distribute */
+    StageList stages;
+    Span span;
+} Branch;
+typedef LIST(Branch) BranchList;
+
+struct Stage {
     StageKind kind;
     Span span;
     BindingList bindings;
@@ -180,8 +216,13 @@ typedef struct {
     JoinKind join;
     bool is_percent;
     bool keeps;
-} Stage;
-typedef LIST(Stage) StageList;
+    NameList aliases;
+    ExprList choices;
+    OrderingList order;
+    BranchList branches;
+    bool is_adjacent;
+    bool passes_last;
+};
 
 typedef struct {
     Endpoint *source;
@@ -202,6 +243,8 @@ typedef enum {
     STATEMENT_SQL, /* endpoint, whose arguments are the connection, the SQL and its values */
     STATEMENT_TRANSACTION, /* body */
     STATEMENT_ECHO,        /* value */
+    STATEMENT_PIPELINE,    /* name, columns for its params, and a body of streams and flows */
+    STATEMENT_RUN,         /* endpoint, which has the name and the arguments */
 } StatementKind;
 
 typedef struct Statement Statement;

@@ -15,6 +15,8 @@
     X(TABLE, "table", etl_database_source)    \
     X(QUERY, "query", etl_database_source)    \
     X(LOADER, "", etl_loader_source)          \
+    X(SORTED, "", etl_sorted_source)          \
+    X(GROUPS, "", etl_groups_source)          \
     X(RANGE, "range", etl_range_source)
 
 /* X(id, name, the runtime's EtlSinkType) */
@@ -22,18 +24,25 @@
     X(CSV, "csv", etl_csv_sink)       \
     X(FIXED, "fixed", etl_fixed_sink) \
     X(JSONL, "jsonl", etl_jsonl_sink) \
-    X(EXCEL, "excel", etl_excel_sink)
+    X(EXCEL, "excel", etl_excel_sink) \
+    X(SORTED, "", etl_sorted_sink)    \
+    X(GROUPS, "", etl_groups_sink)    \
+    X(JOIN, "", etl_join_sink)
 
 /* X(id, name, the runtime's EtlStepType) */
-#define ETL_STEPS(X)                     \
-    X(INSERT, "into", etl_insert_step)   \
-    X(UPSERT, "upsert", etl_change_step) \
-    X(UPDATE, "update", etl_change_step) \
-    X(DELETE, "delete", etl_change_step) \
-    X(LOAD, "load", etl_load_step)       \
-    X(QUERY, "query", etl_lookup_step)   \
-    X(CALL, "call", etl_procedure_step)  \
-    X(NEXTVAL, "nextval", etl_sequence_step)
+#define ETL_STEPS(X)                         \
+    X(INSERT, "into", etl_insert_step)       \
+    X(UPSERT, "upsert", etl_change_step)     \
+    X(UPDATE, "update", etl_change_step)     \
+    X(DELETE, "delete", etl_change_step)     \
+    X(LOAD, "load", etl_load_step)           \
+    X(QUERY, "query", etl_lookup_step)       \
+    X(CALL, "call", etl_procedure_step)      \
+    X(NEXTVAL, "nextval", etl_sequence_step) \
+    X(GROUP, "aggregate", etl_group_step)    \
+    X(JOIN, "join", etl_join_step)           \
+    X(SPLIT, "split", etl_split_step)        \
+    X(WINDOW, "window", etl_window_step)
 
 typedef enum {
 #define AS_SOURCE(id, name, symbol) ETL_FROM_##id,
@@ -58,6 +67,8 @@ typedef enum {
 #define ETL_STEP_ADDS (ETL_STEP(INSERT) | ETL_STEP(UPSERT))
 #define ETL_STEP_SEEKS (ETL_STEP(UPDATE) | ETL_STEP(DELETE))
 #define ETL_STEP_WRITES (ETL_STEP_ADDS | ETL_STEP_SEEKS)
+#define ETL_STEP_LOCAL (ETL_STEP(GROUP) | ETL_STEP(JOIN) | ETL_STEP(SPLIT) | ETL_STEP(WINDOW))
+#define ETL_INTO_STORE (ETL_INTO(SORTED) | ETL_INTO(GROUPS) | ETL_INTO(JOIN))
 
 /* X(id, name, check, the connectors that take it)
  * The check is a function in runtime/options.etl: its parameter is the option's type, and it
@@ -83,6 +94,7 @@ typedef enum {
     X(KINDS, "", "_any_text", 0)                                                             \
     X(CLAUSES, "", "_any_text", 0)                                                           \
     X(REPLACE, "", "_switch", 0)                                                             \
+    X(FIRST_ONLY, "", "_switch", 0)                                                          \
     X(MATCH, "match", "_expression", ETL_FROM_FILE)                                          \
     X(SEPARATOR, "separator", "_separator", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED)) \
     X(QUOTE, "quote", "_mark", ETL_FROM(CSV) | ETL_INTO(CSV) | ETL_INTO(FIXED))              \

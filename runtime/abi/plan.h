@@ -83,8 +83,8 @@ typedef struct {
     char spare[2];
 } EtlOperand;
 
-/* A stage that hands whole batches to a database. A result is always text, which the next segment
- * reads as it would a field. */
+/* A stage that works on whole batches, in a database or on held rows. A database's result is always
+ * text, which the next segment reads as it would a field. */
 typedef struct {
     const void *type; /* an EtlStepType */
     const char *place;
@@ -99,11 +99,12 @@ typedef struct {
     int32_t handler;           /* takes the rows that it refuses */
     int32_t duplicate_handler; /* the same, where the cause is a key that is taken */
     int32_t cut_handler;       /* logs what `cut_off` cuts */
+    int32_t store;             /* the sink that it looks into or fills, or ETL_NONE */
     EtlSlot own; /* a row's table name; a sequence's guard; the flag of a join's blank */
     bool has_own;
     bool writes;
-    bool is_alone; /* its flow has no other, but for rejects */
-    char spare[5];
+    bool is_alone; /* its flow has no other for a database, but for rejects */
+    char spare[1];
 } EtlStep;
 
 typedef struct {
@@ -165,20 +166,38 @@ typedef struct {
     bool (*is_utf8)(const char *data, size_t length);
 } EtlKernels;
 
+/* One reading of a source, along a line of segments. */
 typedef struct {
     const char *place;
     EtlEndpoint source;
     EtlKernels kernels;
     const EtlSegment *segments;
-    const EtlEndpoint *sinks;
-    const EtlHandler *handlers;
-    const EtlSite *sites;
     const EtlColumn *fields; /* the columns that are read from text, by the source or by `parse` */
     int32_t segment_count;
-    int32_t sink_count;
-    int32_t handler_count;
     int32_t field_count;
     int32_t source_handler; /* takes the records that the source cannot split */
+    int32_t store;          /* the sink whose rows are its source, or ETL_NONE */
+} EtlPass;
+
+/* The passes during which a store is in use, from the first that fills it to the last that reads
+ * it. */
+typedef struct {
+    int32_t first_writer; /* ETL_NONE for a sink that is no store */
+    int32_t last_writer;
+    int32_t last_reader;
+} EtlLifetime;
+
+/* A pipeline. Its passes run in order, and its sinks are committed together. */
+typedef struct {
+    const char *place;
+    const EtlPass *passes;
+    const EtlEndpoint *sinks;
+    const EtlLifetime *lifetimes; /* one for each sink */
+    const EtlHandler *handlers;
+    const EtlSite *sites;
+    int32_t pass_count;
+    int32_t sink_count;
+    int32_t handler_count;
     char spare[4];
 } EtlPlan;
 
