@@ -61,6 +61,7 @@ typedef struct {
     const char *input;
     EtlBatch output; /* it adds to this, which has room for all that it takes */
     EtlOutput *outputs;
+    struct EtlHeap *heap; /* for the bytes of the groups that the rows have been given */
 } EtlBlock;
 
 /* False if an error ended the flow before `end`. */

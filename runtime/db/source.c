@@ -1,7 +1,9 @@
 /* The sources `table` and `query`. A page of rows is indexed as a block of a file is.
  *
  * A large table is read by ranges of its pages, on several connections that share a snapshot. Where
- * the flow needs the database for its steps as well, all rows go to a spool first. */
+ * the flow needs the database for its steps as well, all rows go to a spool before the
+ * flow writes any. Otherwise the reading starts with its pass, so a connection is never asked for
+ * two at once. */
 
 #include "runtime/db/lanes.h"
 #include "runtime/db/reading.h"
@@ -33,6 +35,7 @@ typedef struct {
     int64_t page_count; /* 0 unless it is read by ranges */
     int64_t next_page;
     EtlSpool spool;
+    bool has_started;
     bool is_spooled;
     bool has_failed;
     int64_t rows; /* in the pieces that have been settled */
@@ -46,37 +49,47 @@ typedef struct {
     EtlBuffer record;
 } Piece;
 
-static const EtlValue *options_of_step(const EtlOpening *opening, const EtlStep *step)
+/* What else in the flow uses the source's database. */
+typedef struct {
+    bool has_steps;
+    bool is_written; /* through the same connection */
+    bool has_other_sources;
+} Company;
+
+static EtlAddress address_at(const EtlOpening *opening, int32_t options)
 {
-    return opening->run->context.variables + step->options;
+    return etl_address_of(opening->run->context.variables + options);
 }
 
 /* Another connection to the same place could wait for this one's locks for ever. */
-static bool conflicts(const EtlOpening *opening, const EtlStep *step)
+static void heed_step(const EtlOpening *opening, const EtlStep *step, Company *company)
 {
+    if (!step || 1U << step->connector & ETL_STEP_LOCAL)
+        return;
     EtlAddress own = etl_address_of(opening->options);
-    EtlAddress other = step ? etl_address_of(options_of_step(opening, step)) : own;
-    return step && (strcmp(own.text, other.text) == 0 ||
-                    (strcmp(own.driver, "sqlite") == 0 && strcmp(other.driver, "sqlite") == 0));
+    EtlAddress other = address_at(opening, step->options);
+    if (strcmp(own.text, other.text) != 0 &&
+        (strcmp(own.driver, "sqlite") != 0 || strcmp(other.driver, "sqlite") != 0))
+        return;
+    company->has_steps = true;
+    company->is_written |= step->connector != ETL_STEP_QUERY && strcmp(other.name, own.name) == 0;
 }
 
-static bool is_shared(const EtlOpening *opening, bool *is_written)
+static Company company_of(const EtlOpening *opening)
 {
     const EtlPlan *plan = opening->plan;
-    bool shares = false;
-    *is_written = false;
-    for (int32_t index = 0; index < plan->segment_count + plan->handler_count; index++) {
-        const EtlStep *step = index < plan->segment_count
-                                  ? plan->segments[index].step
-                                  : plan->handlers[index - plan->segment_count].writer.step;
-        if (!conflicts(opening, step))
-            continue;
-        shares = true;
-        *is_written |= step->connector != ETL_STEP_QUERY &&
-                       strcmp(etl_address_of(options_of_step(opening, step)).name,
-                              etl_address_of(opening->options).name) == 0;
+    Company company = {0};
+    for (const EtlPass *pass = plan->passes; pass < plan->passes + plan->pass_count; pass++) {
+        for (int32_t index = 0; index < pass->segment_count; index++)
+            heed_step(opening, pass->segments[index].step, &company);
+        company.has_other_sources |= pass != opening->pass &&
+                                     pass->source.type == &etl_database_source &&
+                                     strcmp(address_at(opening, pass->source.options).name,
+                                            etl_address_of(opening->options).name) == 0;
     }
-    return shares;
+    for (int32_t index = 0; index < plan->handler_count; index++)
+        heed_step(opening, plan->handlers[index].writer.step, &company);
+    return company;
 }
 
 static bool check_count(Source *source, int32_t count)
@@ -181,7 +194,7 @@ static bool fill_spool(Source *source, EtlError *error)
     source->spool.folder = source->opening.run->temporary_folder;
     while (etl_has_pages(&source->reading) &&
            (etl_read_page(&source->reading, &page) ||
-            etl_report(source->database, source->opening.plan->place, error)) &&
+            etl_report(source->database, source->opening.pass->place, error)) &&
            etl_spool_add(&source->spool, etl_buffer_text(&page.text), error) &&
            etl_spool_add(&source->spool, etl_buffer_text(&page.bounds), error))
         continue;
@@ -202,7 +215,7 @@ static void close_source(void *state)
     free(source);
 }
 
-static bool start_source(Source *source, bool shares)
+static bool start_reading(Source *source, bool shares)
 {
     EtlDatabase *database = source->database;
     const EtlEndpoint *endpoint = source->opening.endpoint;
@@ -217,6 +230,14 @@ static bool start_source(Source *source, bool shares)
     return table ? open_table(source, !shares) : open_query(source);
 }
 
+static bool start_source(Source *source, bool shares, EtlError *error)
+{
+    source->has_started = true;
+    return (start_reading(source, shares) ||
+            etl_report(source->database, source->opening.pass->place, error)) &&
+           (!shares || fill_spool(source, error));
+}
+
 static void *open_source(const EtlOpening *opening, EtlError *error)
 {
     Source *source = calloc(1, sizeof *source);
@@ -224,18 +245,17 @@ static void *open_source(const EtlOpening *opening, EtlError *error)
         etl_error_memory(error);
         return NULL;
     }
-    bool is_written;
-    bool shares = is_shared(opening, &is_written);
-    EtlUse use = is_written                                      ? ETL_USE_WRITING
-                 : shares || opening->run->transaction_depth > 0 ? ETL_USE_READING
-                                                                 : ETL_USE_READING_ONCE;
+    Company company = company_of(opening);
+    bool needs_snapshot =
+        company.has_steps || company.has_other_sources || opening->run->transaction_depth > 0;
+    EtlUse use = company.is_written ? ETL_USE_WRITING
+                 : needs_snapshot   ? ETL_USE_READING
+                                    : ETL_USE_READING_ONCE;
     source->opening = *opening;
     source->database =
-        etl_connect(opening->run, opening->options, use, opening->plan->place, error);
-    if (source->database &&
-        (start_source(source, shares) ||
-         etl_report(source->database, opening->plan->place, error)) &&
-        (!shares || fill_spool(source, error)))
+        etl_connect(opening->run, opening->options, use, opening->pass->place, error);
+    bool waits = !company.has_steps && opening->pass != opening->plan->passes;
+    if (source->database && (waits || start_source(source, company.has_steps, error)))
         return source;
     close_source(source);
     return NULL;
@@ -249,6 +269,8 @@ static bool claim_page(void *state, EtlPiece *piece)
         return false;
     if (!own)
         return source->has_failed = !etl_error_memory(&piece->error);
+    if (!source->has_started && !start_source(source, false, &piece->error))
+        return source->has_failed = true;
     EtlAnswer *page = &own->page;
     etl_answer_clear_rows(page);
     page->width = source->width;
@@ -262,7 +284,7 @@ static bool claim_page(void *state, EtlPiece *piece)
                               etl_spool_next(&source->spool, &page->bounds, &piece->error)
                         : etl_has_pages(&source->reading);
     if (has_page && !source->is_spooled && !etl_read_page(&source->reading, page))
-        etl_report(source->database, source->opening.plan->place, &piece->error);
+        etl_report(source->database, source->opening.pass->place, &piece->error);
     source->has_failed = piece->error.is_set;
     return has_page || source->has_failed;
 }
@@ -280,7 +302,7 @@ static void read_range(Source *source, Piece *own, EtlError *error)
                              NULL) ||
         !lane->driver->fetch(lane, &own->page, SIZE_MAX, &is_done) ||
         !etl_check_answer(lane, &own->page))
-        etl_report(lane, source->opening.plan->place, error);
+        etl_report(lane, source->opening.pass->place, error);
     etl_pool_release(pool, mark);
     etl_lanes_return(&source->lanes, lane);
 }
@@ -331,6 +353,7 @@ static void settle_page(void *state, EtlPiece *piece)
         return;
     ((Piece *)piece->state)->first_line = source->rows + 1;
     source->rows += piece->record_count;
+    piece->has_line_per_record = true;
     if (source->database->driver != &etl_postgres_driver)
         check_encoding(source, piece);
 }

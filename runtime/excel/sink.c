@@ -195,5 +195,10 @@ static bool commit_files(void *state, EtlError *error)
     return sink->split_every == 0 || etl_remove_parts(sink->path, target_count(sink), error);
 }
 
-const EtlSinkType etl_excel_sink = {open_sink, place_of,     row_room,  write_rows,
-                                    end_file,  commit_files, close_sink};
+const EtlSinkType etl_excel_sink = {.open = open_sink,
+                                    .place = place_of,
+                                    .row_room = row_room,
+                                    .write = write_rows,
+                                    .prepare = end_file,
+                                    .commit = commit_files,
+                                    .close = close_sink};

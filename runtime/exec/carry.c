@@ -123,9 +123,9 @@ static void keep_matches(Step step)
 
 void etl_apply_carries(EtlWork *work, int32_t segment)
 {
-    const EtlSegment *planned = &work->flow->plan->segments[segment];
+    const EtlSegment *planned = &work->pass->plan->segments[segment];
     for (int32_t index = 0; index < planned->carry_count && !work->is_out_of_memory; index++) {
-        Step step = {work, &planned->carries[index], &work->flow->carries[segment][index],
+        Step step = {work, &planned->carries[index], &work->pass->carries[segment][index],
                      planned->row_size};
         switch (step.carry->kind) {
         case ETL_CARRY_NUMBER:

@@ -18,6 +18,9 @@ typedef struct {
     const atomic_bool *stop; /* set once the flow needs no more input */
     EtlRun *run;
     const EtlPlan *plan;
+    const EtlPass *pass; /* of a source */
+    void *store;         /* the sink whose rows a source gives */
+    struct EtlSourceNames *sources;
     size_t block_size; /* in bytes of input; 0 for the source's own choice */
 } EtlOpening;
 
@@ -35,10 +38,12 @@ typedef struct {
     EtlFields fields;
     const char *rows; /* in place of fields, for a source that makes a batch */
     int64_t record_count;
-    int64_t skipped; /* blank lines */
-    EtlBuffer flaws; /* of EtlFlaw, in order */
-    EtlError error;  /* what ends the run after these records */
-    void *state;     /* the source's own, kept for the next use of this piece */
+    int64_t skipped;          /* blank lines */
+    bool has_line_per_record; /* no two records start on one line */
+    bool has_stored_origins;  /* its rows are EtlStoredRows, whose payloads start with them */
+    EtlBuffer flaws;          /* of EtlFlaw, in order */
+    EtlError error;           /* what ends the run after these records */
+    void *state;              /* the source's own, kept for the next use of this piece */
 } EtlPiece;
 
 /* Where a record came from. The texts are padded, and valid until the piece is claimed again. */
@@ -56,7 +61,8 @@ typedef struct {
     bool (*claim)(void *source, EtlPiece *piece);
     /* In parallel: reads and indexes it, guessing what only earlier pieces can tell. */
     void (*load)(void *source, EtlPiece *piece);
-    /* In the order of the claims: checks the guess, and indexes again if it was wrong. */
+    /* In the order of the claims: checks the guess, and indexes again if it was wrong. A
+     * source may do without this, and without `close`. */
     void (*settle)(void *source, EtlPiece *piece);
     EtlOrigin (*locate)(void *source, EtlPiece *piece, int64_t record);
     void (*free_piece)(EtlPiece *piece);
@@ -76,6 +82,10 @@ typedef struct {
     bool (*commit)(void *sink, EtlError *error);
     /* Aborts, unless it was committed. */
     void (*close)(void *sink);
+    /* A store has these in place of `place`, `row_room`, `prepare` and `commit`. Before its first
+     * row, it is told how much memory it may take; after its last, it tells how much it keeps. */
+    void (*begin)(void *store, size_t allowance);
+    bool (*seal)(void *store, size_t *size, EtlError *error);
 } EtlSinkType;
 
 #define AS_SOURCE(id, name, symbol) extern const EtlSourceType symbol;

@@ -59,7 +59,7 @@ bool etl_reject(EtlBlock *block, int64_t site)
 bool etl_add_flaw(EtlWork *work, const EtlFlaw *flaw)
 {
     EtlFault fault = {
-        .record = flaw->record, .field = "", .handler = work->flow->plan->source_handler};
+        .record = flaw->record, .field = "", .handler = work->pass->plan->source_handler};
     return etl_add_fault(work, fault, flaw->message);
 }
 
@@ -196,25 +196,24 @@ static int compare_faults(const void *left, const void *right)
 void etl_sort_faults(EtlWork *work)
 {
     size_t count = ETL_ITEM_COUNT(work->faults, EtlFault);
-    if (count > 1 && work->flow->plan->segment_count > 1)
+    if (count > 1 && work->pass->plan->segment_count > 1)
         qsort(work->faults.data, count, sizeof(EtlFault), compare_faults);
 }
 
 bool etl_check_marks(EtlWork *work)
 {
-    EtlFlow *flow = work->flow;
-
-    for (int32_t column = 0; column < flow->plan->field_count; column++) {
-        flow->marks[column] |= work->block.context.marks[column];
+    EtlPassRun *pass = work->pass;
+    for (int32_t column = 0; column < pass->plan->field_count; column++) {
+        pass->marks[column] |= work->block.context.marks[column];
         work->block.context.marks[column] = 0;
-        if (flow->marks[column] != (ETL_MARK_POINT | ETL_MARK_COMMA))
+        if (pass->marks[column] != (ETL_MARK_POINT | ETL_MARK_COMMA))
             continue;
         EtlOrigin last = etl_work_origin(work, work->piece.record_count - 1);
         return etl_error(
-            &flow->error,
+            &work->flow->error,
             "%.*s: %s: by line %" PRId64 " the column has used both '.' and ',' as its "
             "decimal mark; add decimal '.' or decimal ',' after its type",
-            (int)last.source.length, last.source.data, flow->plan->fields[column].name, last.line);
+            (int)last.source.length, last.source.data, pass->plan->fields[column].name, last.line);
     }
     return true;
 }
@@ -231,19 +230,24 @@ bool etl_settle_faults(EtlWork *work)
         EtlFault fault = faults_of(work)[index];
         if (fault.handler == ETL_NONE)
             describe(work, &fault, &flow->error);
-        if (fault.handler == ETL_NONE || !handle(work, fault))
+        if (fault.handler == ETL_NONE || !(fault.is_echo || handle(work, fault)))
             return false;
     }
     return etl_check_marks(work);
 }
 
-bool etl_check_totals(EtlFlow *flow)
+bool etl_check_rejected(const EtlPassRun *pass, int64_t rejected)
+{
+    EtlFlow *flow = pass->flow;
+    return rejected == 0 || rejected != pass->read + pass->added_rows || flow->run->is_loader ||
+           etl_error(&flow->error, "%s: every row was rejected (%" PRId64 " of them)",
+                     pass->plan->place, rejected);
+}
+
+bool etl_check_percentages(EtlFlow *flow)
 {
     const EtlPlan *plan = flow->plan;
     EtlCounts counts = flow->counts;
-    if (counts.rejected > 0 && counts.rejected == counts.read && !flow->run->is_loader)
-        return etl_error(&flow->error, "%s: every row was rejected (%" PRId64 " of them)",
-                         plan->place, counts.read);
     for (int32_t index = 0; index < plan->handler_count; index++) {
         const EtlValue *limit = limit_of(flow, &plan->handlers[index]);
         if (plan->handlers[index].is_percent &&

@@ -1,4 +1,4 @@
-/* A flow from start to end: open everything, run the blocks, then commit all or nothing. */
+/* A flow from start to end: open everything, run the passes, then commit all or nothing. */
 #include "runtime/exec/flow.h"
 #include "runtime/exec/session.h"
 
@@ -7,98 +7,51 @@
 #include <stdlib.h>
 #include <time.h>
 
-/* A database takes each block in a few round trips, and each of several connections in a load and a
- * commit of its own. */
-static size_t block_size_of(const EtlFlow *flow)
+static const char *place_of(const EtlSink *sink)
 {
-    enum { DATABASE_BLOCK_SIZE = 512 << 10 };
-    if (flow->first_step == ETL_NONE)
-        return 0;
-    const EtlValue *options =
-        flow->run->context.variables + flow->plan->segments[flow->first_step].step->options;
-    return (size_t)DATABASE_BLOCK_SIZE << (etl_option_number(options, ETL_OPTION_CONNECTIONS) > 1);
-}
-
-static EtlOpening opening_of(EtlFlow *flow, const EtlEndpoint *endpoint)
-{
-    return (EtlOpening){endpoint,
-                        flow->run->context.variables + endpoint->options,
-                        &flow->plan->kernels,
-                        &flow->stop,
-                        flow->run,
-                        flow->plan,
-                        block_size_of(flow)};
-}
-
-static bool allocate(EtlFlow *flow)
-{
-    const EtlPlan *plan = flow->plan;
-    flow->sinks = calloc((size_t)plan->sink_count + 1, sizeof *flow->sinks);
-    flow->handled = calloc((size_t)plan->handler_count + 1, sizeof *flow->handled);
-    flow->marks = calloc((size_t)plan->field_count + 1, sizeof *flow->marks);
-    flow->carries = (EtlCarryState **)calloc((size_t)plan->segment_count, sizeof *flow->carries);
-    bool has_all = flow->sinks && flow->handled && flow->marks && flow->carries;
-    for (int32_t index = 0; has_all && index < plan->segment_count; index++) {
-        flow->carries[index] =
-            calloc((size_t)plan->segments[index].carry_count + 1, sizeof(EtlCarryState));
-        has_all = flow->carries[index] != NULL;
-    }
-    return has_all || etl_error_memory(&flow->error);
+    return sink->is_store ? NULL : sink->type->place(sink->state);
 }
 
 static const char *name_of(const EtlSink *sink)
 {
-    const char *place = sink->type->place(sink->state);
+    const char *place = place_of(sink);
     return place ? place : "a command or a set of files";
 }
 
 static bool open_sink(EtlFlow *flow, int32_t index)
 {
     EtlSink *sink = &flow->sinks[index];
-    EtlOpening opening = opening_of(flow, &flow->plan->sinks[index]);
+    EtlOpening opening = etl_opening_of(flow, &flow->plan->sinks[index]);
     sink->type = opening.endpoint->is_partitioned ? &etl_partitioned_sink : opening.endpoint->type;
+    sink->is_store = flow->plan->lifetimes[index].first_writer != ETL_NONE;
     sink->state = sink->type->open(&opening, &flow->error);
     if (!sink->state)
         return false;
-    const char *place = sink->type->place(sink->state);
+    const char *place = place_of(sink);
     for (const EtlSink *other = flow->sinks; other < sink; other++)
         if (place && strcmp(place, name_of(other)) == 0 && strcmp(place, "/dev/null") != 0)
             return etl_error(&flow->error, "%s: two sinks write %s", flow->plan->place, place);
     return true;
 }
 
-static bool open_ends(EtlFlow *flow)
+/* Sources come first, so that each sees what was there before the flow. */
+static bool open_flow(EtlFlow *flow)
 {
     const EtlPlan *plan = flow->plan;
-    EtlOpening opening = opening_of(flow, &plan->source);
-    flow->source = flow->source_type->open(&opening, &flow->error);
+    flow->passes = calloc((size_t)plan->pass_count, sizeof *flow->passes);
+    flow->sinks = calloc((size_t)plan->sink_count + 1, sizeof *flow->sinks);
+    flow->handled = calloc((size_t)plan->handler_count + 1, sizeof *flow->handled);
+    if (!flow->passes || !flow->sinks || !flow->handled)
+        return etl_error_memory(&flow->error);
     for (int32_t index = 0; index < plan->handler_count; index++)
         if (plan->handlers[index].sink != ETL_NONE)
             flow->sinks[plan->handlers[index].sink].takes_rejects = true;
-    bool is_open = flow->source != NULL;
+    bool is_open = true;
+    for (int32_t index = 0; is_open && index < plan->pass_count; index++)
+        is_open = etl_open_pass(flow, index);
     for (int32_t index = 0; is_open && index < plan->sink_count; index++)
         is_open = open_sink(flow, index);
     return is_open && etl_open_stations(flow);
-}
-
-/* A failed block is written too: standard output gets the rows before an error, and a reject file
- * the errors before it. */
-static bool commit_block(EtlWork *work)
-{
-    EtlFlow *flow = work->flow;
-    const EtlPiece *piece = &work->piece;
-    if (flow->first_step == ETL_NONE)
-        etl_settle_faults(work);
-    else
-        etl_run_tail(work);
-    flow->counts.read += work->ends_input ? work->needed_records : piece->record_count;
-    flow->counts.skipped += piece->skipped;
-    etl_work_write(work);
-    if (piece->error.is_set && !work->ends_input)
-        etl_error_pass(&flow->error, &piece->error);
-    if (flow->run->is_cancelled)
-        etl_error(&flow->error, "%s: cancelled", flow->plan->place);
-    return !flow->error.is_set && !work->ends_input;
 }
 
 static void name_committed(EtlFlow *flow)
@@ -125,7 +78,8 @@ static bool finish_sinks(EtlFlow *flow, bool of_rejects, bool commits)
 {
     bool has_failed = flow->error.is_set;
     for (EtlSink *sink = flow->sinks; sink < flow->sinks + flow->plan->sink_count; sink++) {
-        if (sink->takes_rejects != of_rejects || sink->is_broken || (has_failed && sink->rows == 0))
+        if (sink->is_store || sink->takes_rejects != of_rejects || sink->is_broken ||
+            (has_failed && sink->rows == 0))
             continue;
         if (!(commits ? sink->type->commit : sink->type->prepare)(sink->state, &flow->error))
             return false;
@@ -161,16 +115,12 @@ static void close_flow(EtlFlow *flow)
     for (int32_t index = 0; flow->sinks && index < plan->sink_count; index++)
         if (flow->sinks[index].state)
             flow->sinks[index].type->close(flow->sinks[index].state);
-    for (int32_t index = 0; flow->carries && index < plan->segment_count; index++) {
-        for (int32_t carry = 0; flow->carries[index] && carry < plan->segments[index].carry_count;
-             carry++)
-            etl_buffer_free(&flow->carries[index][carry].text);
-        free(flow->carries[index]);
-    }
-    free((void *)flow->carries);
+    ETL_EACH_PASS (pass, flow)
+        etl_close_pass(pass);
+    etl_source_names_free(&flow->sources);
+    free(flow->passes);
     free(flow->sinks);
     free(flow->handled);
-    free(flow->marks);
 }
 
 static double seconds_now(void)
@@ -180,22 +130,30 @@ static double seconds_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
+static void report_tables(const EtlPassRun *pass)
+{
+    for (int32_t index = 0; index < pass->plan->segment_count; index++) {
+        const EtlStation *station = &pass->stations[index];
+        if (!station->plan || !station->plan->writes)
+            continue;
+        pass->flow->counts.written += station->rows;
+        etl_log(pass->flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into its table",
+                station->plan->place, station->rows);
+    }
+}
+
 static void report(EtlFlow *flow, double seconds)
 {
     EtlCounts *counts = &flow->counts;
     for (const EtlSink *sink = flow->sinks; sink < flow->sinks + flow->plan->sink_count; sink++) {
+        if (sink->is_store)
+            continue;
         counts->written += sink->takes_rejects ? 0 : sink->rows;
         etl_log(flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into %s", flow->plan->place,
                 sink->rows, name_of(sink));
     }
-    for (int32_t index = 0; index < flow->plan->segment_count; index++) {
-        const EtlStation *station = &flow->stations[index];
-        if (!station->plan || !station->plan->writes)
-            continue;
-        counts->written += station->rows;
-        etl_log(flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into its table",
-                station->plan->place, station->rows);
-    }
+    ETL_EACH_PASS (pass, flow)
+        report_tables(pass);
     char skipped[ETL_FLAW_SIZE] = "";
     if (counts->skipped > 0)
         snprintf(skipped, sizeof skipped, ", %" PRId64 " empty lines skipped", counts->skipped);
@@ -204,31 +162,22 @@ static void report(EtlFlow *flow, double seconds)
             flow->plan->place, counts->read, counts->written, counts->rejected, skipped, seconds);
 }
 
-static int32_t first_step_of(const EtlPlan *plan)
-{
-    for (int32_t segment = 0; segment < plan->segment_count; segment++)
-        if (plan->segments[segment].step)
-            return segment;
-    return ETL_NONE;
-}
-
 bool etl_run_flow(EtlContext *context, const EtlPlan *plan)
 {
     double started = seconds_now();
     EtlRun *run = (EtlRun *)context;
     EtlFlow flow = {.run = run,
                     .plan = plan,
-                    .source_type = plan->source.type,
-                    .first_step = first_step_of(plan),
-                    .threads = run->threads};
-    bool is_open = allocate(&flow) && open_ends(&flow);
-    if (is_open) {
-        etl_run_workers(&flow, commit_block);
-        etl_release_tail(&flow, true);
-        etl_check_totals(&flow);
+                    .sources.lock = PTHREAD_MUTEX_INITIALIZER,
+                    .writes_records = etl_writes_records(plan)};
+    bool is_open = open_flow(&flow);
+    bool goes_on = is_open;
+    ETL_EACH_PASS (pass, &flow) {
+        goes_on = goes_on && etl_run_pass(pass);
+        etl_close_source(pass);
     }
-    if (flow.source)
-        flow.source_type->close(flow.source);
+    if (goes_on)
+        etl_check_percentages(&flow);
     if (is_open)
         conclude(&flow);
     if (flow.error.is_set)

@@ -3,6 +3,7 @@
 #define ETL_EXEC_FLOW_H
 
 #include "runtime/exec/connector.h"
+#include "runtime/exec/origins.h"
 #include "runtime/exec/step.h"
 #include "runtime/io/spool.h"
 
@@ -12,6 +13,7 @@ typedef struct {
     const char *field;
     size_t message;     /* its offset in the block's `messages` */
     int32_t handler;    /* ETL_NONE if it ends the run */
+    bool is_echo;       /* an earlier slice has reported it; only errors() still needs it */
     uint32_t next_kept; /* the next fault that `keep` took from this row, from 1; or 0 */
 } EtlFault;
 
@@ -25,7 +27,9 @@ typedef struct {
 
 typedef struct {
     const EtlSinkType *type;
-    void *state;
+    void *state; /* NULL once a store has been read for the last time */
+    bool is_store;
+    size_t size; /* the memory that a store keeps, or may yet take */
     bool takes_rejects;
     bool is_broken; /* a write failed */
     bool is_committed;
@@ -39,41 +43,74 @@ typedef struct {
     void *state;
     EtlStepTraits traits;
     EtlSpool held; /* the batches that wait for its release */
-    int64_t rows;  /* that it has passed on */
+    bool holds_fatal_fault;
+    EtlWork *onward;   /* takes each slice on from here */
+    EtlWork *unpacked; /* for a local step, the batch that it resumes */
+    int64_t rows;      /* that it has passed on */
 } EtlStation;
 
+typedef struct EtlFlow EtlFlow;
+
+/* A pass while its flow runs. */
 typedef struct {
-    EtlRun *run;
-    const EtlPlan *plan;
+    EtlFlow *flow;
+    const EtlPass *plan;
     const EtlSourceType *source_type;
     void *source;
-    EtlSink *sinks;
     EtlCarryState **carries; /* by segment */
     EtlStation *stations;    /* likewise */
-    int32_t first_step;      /* the first segment that ends in one, or ETL_NONE */
+    int32_t database_step;   /* the first segment that ends in one, or ETL_NONE */
     int threads;
+    size_t batch_size;
     atomic_bool stop;
+    _Atomic int64_t added_rows; /* by the steps that make several of one */
+    /* These belong to whoever is committing. */
+    int64_t read;
+    uint8_t *marks; /* the decimal marks of each source column, so far */
+    int64_t commit_every;
+    int64_t arrived_rows; /* at the first step for a database */
+    bool has_ended;       /* a limit has all its rows */
+    EtlError input_error; /* it follows the rows that steps still hold */
+} EtlPassRun;
+
+struct EtlFlow {
+    EtlRun *run;
+    const EtlPlan *plan;
+    EtlPassRun *passes;
+    EtlSink *sinks;
+    EtlSourceNames sources;
+    bool writes_records;
+    int64_t settled_records; /* of all passes */
     /* These belong to whoever is committing. */
     EtlCounts counts;
     int64_t *handled;  /* by handler */
-    uint8_t *marks;    /* the decimal marks of each source column, so far */
     EtlSpool *rejects; /* by handler: the rows for its step */
-    EtlWork *tail;     /* takes batches on from the first step */
-    int64_t commit_every;
-    int64_t arrived_rows; /* at the first step */
+    int64_t arrived_rows;
     int64_t committed_rows;
     bool commits_freely; /* each of several connections commits on its own */
     EtlError error;
-} EtlFlow;
+};
+
+#define ETL_EACH_PASS(pass, flow)           \
+    for (EtlPassRun *pass = (flow)->passes; \
+         pass && pass < (flow)->passes + (flow)->plan->pass_count; pass++)
 
 struct EtlWork {
     EtlBlock block; /* first, so that a segment can pass it for the work */
     EtlFlow *flow;
+    EtlPassRun *pass;
     int64_t number;
+    int lane;
+    int32_t stopped_at; /* the segment whose step it has to take in order, or ETL_NONE */
     EtlPiece piece;
-    EtlPiece *located;  /* the piece that its records are from; NULL if they have been held */
-    EtlBuffer parcel;   /* in that case, what was held */
+    int64_t first_ordinal;
+    EtlWork *root;    /* the work whose records it has: itself, unless it is a slice */
+    bool is_unpacked; /* they are those of the parcel, not of the piece */
+    EtlBuffer parcel;
+    EtlLineage lineage;
     EtlEncoded encoded; /* its batch, as the next step has prepared it */
+    EtlProgress progress;
+    EtlBuffer copies;
     EtlBuffer batches[2];
     EtlBuffer faults;
     EtlBuffer messages;
@@ -82,17 +119,38 @@ struct EtlWork {
     bool ends_input;
     bool is_doomed; /* it has a fault that ends the run */
     bool is_out_of_memory;
+    EtlError step_error; /* it waits for the commit */
 };
 
+/* pass.c */
+EtlOpening etl_opening_of(EtlFlow *flow, const EtlEndpoint *endpoint);
+/* Opens its source, unless that is a store. Whatever it returns, the pass must be closed. */
+bool etl_open_pass(EtlFlow *flow, int32_t number);
+bool etl_run_pass(EtlPassRun *pass);
+void etl_close_source(EtlPassRun *pass);
+void etl_close_pass(EtlPassRun *pass);
+
+/* stores.c: the lives of a flow's stores, and their shares of its memory. */
+/* Begins those that the pass is the first to fill. Gives the allowance of each, and of each step
+ * that holds. */
+size_t etl_begin_stores(EtlPassRun *pass);
+/* Seals those that it was the last to fill, and frees those that it was the last to read. */
+bool etl_end_stores(EtlPassRun *pass);
+
 /* work.c: one block's way through the segments. */
-EtlWork *etl_work_new(EtlFlow *flow);
+EtlWork *etl_work_new(EtlPassRun *pass);
 void etl_work_free(EtlWork *work);
 /* Empties it for the next claim. */
 void etl_work_reset(EtlWork *work);
 void etl_work_run_segment(EtlWork *work, int32_t segment);
-EtlOrigin etl_work_origin(EtlWork *work, int64_t record);
+
 /* Hands what the segments have spelled to the sinks. */
 void etl_work_write(EtlWork *work);
+
+/* origins.c */
+EtlOrigin etl_work_origin(EtlWork *work, int64_t record);
+/* A number that rises with the records, from pass to pass. */
+int64_t etl_work_ordinal(const EtlWork *work, int64_t record);
 
 /* carry.c: blocks must come in order. */
 void etl_apply_carries(EtlWork *work, int32_t segment);
@@ -106,24 +164,33 @@ void etl_sort_faults(EtlWork *work);
 bool etl_check_marks(EtlWork *work);
 /* Counts and writes a block's faults; blocks must come in order. False if the flow has failed. */
 bool etl_settle_faults(EtlWork *work);
-/* The checks that need the whole input. */
-bool etl_check_totals(EtlFlow *flow);
+/* These checks need the whole input. */
+bool etl_check_rejected(const EtlPassRun *pass, int64_t rejected);
+bool etl_check_percentages(EtlFlow *flow);
 
 /* stations.c: the steps of a flow. */
 bool etl_open_stations(EtlFlow *flow);
+/* Around a pass. */
+bool etl_begin_stations(EtlPassRun *pass, size_t allowance);
+void etl_end_stations(EtlPassRun *pass);
 bool etl_finish_stations(EtlFlow *flow);
 void etl_close_stations(EtlFlow *flow);
 /* Lets `action` work on the batch, then drops the rows that it has refused. `offset` is the batch's
  * place among the `encoded` rows. */
 void etl_visit(EtlWork *work, int32_t segment, EtlStepAction *action, EtlEncoded *encoded,
                int64_t offset);
+/* Starts the progress anew, and has the step prepare the batch. */
+void etl_prepare_batch(EtlWork *work, int32_t segment);
+/* Asks a local step whether it admits the batch. Batches must come in order. */
+bool etl_admit_batch(EtlWork *work, int32_t segment);
 /* Writes the rejects that are for tables, in the open transactions. */
 bool etl_save_rejects(EtlFlow *flow, EtlError *error);
 
-/* tail.c: all that follows a flow's first step, in block order. */
-void etl_run_tail(EtlWork *head);
-/* Applies and passes on what the steps hold. */
-void etl_release_tail(EtlFlow *flow, bool is_last);
+/* tail.c: the way of a block from the step at which it has stopped, in block order. */
+/* False if no more blocks should follow. */
+bool etl_run_tail(EtlWork *head);
+/* After the last block: applies and passes on what the steps hold. */
+void etl_release_tail(EtlPassRun *pass);
 
 /* parcel.c: batches that outlive their blocks. */
 bool etl_pack_row(EtlBuffer *packed, const EtlStep *step, const char *row);
@@ -134,9 +201,10 @@ bool etl_hold(EtlWork *work, int32_t segment);
 /* Makes the spool's next batch the work's. False after the last, or an error. */
 bool etl_take_held(EtlWork *work, int32_t segment);
 EtlOrigin etl_held_origin(const EtlWork *work, int64_t record);
+int64_t etl_held_ordinal(const EtlWork *work, int64_t record);
 
 /* workers.c: runs every block, on as many threads as the input and the run allow. Finished blocks
  * go to `commit` one at a time and in order, until it returns false. */
-void etl_run_workers(EtlFlow *flow, bool (*commit)(EtlWork *work));
+void etl_run_workers(EtlPassRun *pass, bool (*commit)(EtlWork *work));
 
 #endif

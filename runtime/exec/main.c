@@ -1,5 +1,6 @@
 /* The command line of a compiled program. */
 #include "runtime/abi/cpu.h"
+#include "runtime/exec/budget.h"
 #include "runtime/exec/run.h"
 #include "runtime/io/paths.h"
 #include "stdlib/text.h"
@@ -56,6 +57,8 @@ static void print_help(const char *command, const EtlProgram *program)
                param->default_source ? param->default_source : "");
     }
     puts("  --threads <int>                 default: one for each processor\n"
+         "  --memory <size>                 default: half of the machine's; past it, rows go to "
+         "files\n"
          "  --temp-dir <folder>             default: $TMPDIR, or else /tmp\n"
          "  --log none|normal|full          default: normal, a line for each flow on standard "
          "error\n"
@@ -86,11 +89,20 @@ static bool set_temporary_folder(EtlRun *run, const char *value)
     return etl_is_folder(value) || etl_error(&run->error, "--temp-dir: %s is not a folder", value);
 }
 
+static bool set_memory(EtlRun *run, const char *value)
+{
+    return etl_read_size(value, &run->memory) ||
+           etl_error(&run->error, "--memory: expected a size such as 256M or 2G, found '%s'",
+                     value);
+}
+
 static const struct {
     const char *name;
     bool (*set)(EtlRun *run, const char *value);
-} settings[] = {
-    {"threads", etl_set_threads}, {"log", etl_set_log_level}, {"temp-dir", set_temporary_folder}};
+} settings[] = {{"threads", etl_set_threads},
+                {"memory", set_memory},
+                {"log", etl_set_log_level},
+                {"temp-dir", set_temporary_folder}};
 
 static bool set_param(EtlRun *run, const EtlParam *param, const char *value)
 {

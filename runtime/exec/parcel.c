@@ -12,19 +12,20 @@ typedef struct {
     size_t row_count;
     size_t rows;  /* their offset */
     size_t texts; /* likewise */
-    size_t source_length;
 } Header;
 
 typedef struct {
     int64_t line;
-    uint32_t record; /* its offset among the texts, which start with the source's name */
+    int64_t ordinal;
+    uint32_t source; /* its offset among the texts */
+    uint32_t source_length;
+    uint32_t record; /* likewise */
     uint32_t record_length;
 } Origin;
 
 typedef struct {
     EtlWork *work;
-    bool keeps_records;
-    size_t source_length;
+    Origin last;
     int64_t last_record; /* in the old numbering */
     EtlBuffer origins;
     EtlBuffer rows;
@@ -70,14 +71,22 @@ static bool renumber(Packer *packer, int64_t *record)
     if (!is_new)
         return true;
     EtlOrigin found = etl_work_origin(packer->work, packer->last_record);
-    /* A block is from one file, so the first record's source serves for all. */
-    if (count == 0 && !etl_buffer_add_text(&packer->texts, found.source))
-        return false;
-    packer->source_length = found.source.length;
-    found.record.length *= packer->keeps_records;
-    Origin origin = {found.line, (uint32_t)packer->texts.length, (uint32_t)found.record.length};
-    return etl_buffer_add_text(&packer->texts, found.record) &&
-           etl_buffer_add(&packer->origins, &origin, sizeof origin);
+    EtlBuffer *texts = &packer->texts;
+    Origin *origin = &packer->last;
+    if (count == 0 || origin->source_length != found.source.length ||
+        memcmp(texts->data + origin->source, found.source.data, found.source.length) != 0) {
+        *origin = (Origin){.source = (uint32_t)texts->length,
+                           .source_length = (uint32_t)found.source.length};
+        if (!etl_buffer_add_text(texts, found.source))
+            return false;
+    }
+    found.record.length *= packer->work->flow->writes_records;
+    origin->line = found.line;
+    origin->ordinal = etl_work_ordinal(packer->work, packer->last_record);
+    origin->record = (uint32_t)texts->length;
+    origin->record_length = (uint32_t)found.record.length;
+    return etl_buffer_add_text(texts, found.record) &&
+           etl_buffer_add(&packer->origins, origin, sizeof *origin);
 }
 
 /* Returns the number of faults that matter, or SIZE_MAX if memory runs out. */
@@ -104,11 +113,13 @@ static size_t pack_records(Packer *packer, const EtlSegment *segment)
 bool etl_hold(EtlWork *work, int32_t segment)
 {
     EtlFlow *flow = work->flow;
-    Packer packer = {.work = work, .keeps_records = etl_writes_records(flow->plan)};
+    EtlStation *station = &work->pass->stations[segment];
+    Packer packer = {.work = work};
     etl_sort_faults(work);
-    Header header = {.fault_count = work->is_out_of_memory
-                                        ? SIZE_MAX
-                                        : pack_records(&packer, &flow->plan->segments[segment]),
+    Header header = {.fault_count =
+                         work->is_out_of_memory
+                             ? SIZE_MAX
+                             : pack_records(&packer, &work->pass->plan->segments[segment]),
                      .row_count = (size_t)work->block.output.count};
     header.record_count = ETL_ITEM_COUNT(packer.origins, Origin);
     EtlText parts[] = {{(const char *)&header, sizeof header},
@@ -118,11 +129,12 @@ bool etl_hold(EtlWork *work, int32_t segment)
                        etl_buffer_text(&packer.rows),
                        etl_buffer_text(&packer.texts)};
     header.rows = parts[0].length + parts[1].length + parts[2].length + parts[3].length;
-    header.source_length = packer.source_length;
+
     header.texts = header.rows + packer.rows.length;
-    bool is_held =
-        (header.fault_count != SIZE_MAX || etl_error_memory(&flow->error)) &&
-        etl_spool_add_parts(&flow->stations[segment].held, parts, ETL_COUNT(parts), &flow->error);
+    bool is_held = (header.fault_count != SIZE_MAX || etl_error_memory(&flow->error)) &&
+                   etl_spool_add_parts(&station->held, parts, ETL_COUNT(parts), &flow->error);
+    for (size_t index = 0; is_held && index < header.fault_count; index++)
+        station->holds_fatal_fault |= ETL_ITEMS(work->faults, EtlFault)[index].handler == ETL_NONE;
     etl_buffer_free(&packer.origins);
     etl_buffer_free(&packer.rows);
     etl_buffer_free(&packer.texts);
@@ -132,14 +144,14 @@ bool etl_hold(EtlWork *work, int32_t segment)
 bool etl_take_held(EtlWork *work, int32_t segment)
 {
     EtlFlow *flow = work->flow;
-    const EtlSegment *planned = &flow->plan->segments[segment];
-    if (!etl_spool_next(&flow->stations[segment].held, &work->parcel, &flow->error))
+    const EtlSegment *planned = &work->pass->plan->segments[segment];
+    if (!etl_spool_next(&work->pass->stations[segment].held, &work->parcel, &flow->error))
         return false;
     const Header *header = ETL_ITEMS(work->parcel, Header);
     const EtlFault *faults = (const void *)((const Origin *)(header + 1) + header->record_count);
     const char *messages = (const char *)(faults + header->fault_count);
     etl_work_reset(work);
-    work->located = NULL;
+    work->is_unpacked = true;
     work->piece.record_count = (int64_t)header->record_count;
     for (size_t index = 0; index < header->fault_count; index++)
         etl_add_fault(work, faults[index], messages + faults[index].message);
@@ -153,11 +165,21 @@ bool etl_take_held(EtlWork *work, int32_t segment)
     return true;
 }
 
+static const Origin *origin_at(const EtlWork *work, int64_t record)
+{
+    return (const Origin *)(ETL_ITEMS(work->parcel, Header) + 1) + record;
+}
+
 EtlOrigin etl_held_origin(const EtlWork *work, int64_t record)
 {
-    const Header *header = ETL_ITEMS(work->parcel, Header);
-    Origin origin = ((const Origin *)(header + 1))[record];
-    const char *texts = work->parcel.data + header->texts;
-    return (EtlOrigin){
-        {texts, header->source_length}, origin.line, {texts + origin.record, origin.record_length}};
+    const Origin *origin = origin_at(work, record);
+    const char *texts = work->parcel.data + ETL_ITEMS(work->parcel, Header)->texts;
+    return (EtlOrigin){{texts + origin->source, origin->source_length},
+                       origin->line,
+                       {texts + origin->record, origin->record_length}};
+}
+
+int64_t etl_held_ordinal(const EtlWork *work, int64_t record)
+{
+    return origin_at(work, record)->ordinal;
 }

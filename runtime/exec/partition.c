@@ -158,6 +158,10 @@ static size_t row_room_of_partitions(const void *sink)
     return ((const Partitions *)sink)->row_room;
 }
 
-const EtlSinkType etl_partitioned_sink = {
-    open_partitions,    place_of_partitions, row_room_of_partitions, write_partitions,
-    prepare_partitions, commit_partitions,   close_partitions};
+const EtlSinkType etl_partitioned_sink = {.open = open_partitions,
+                                          .place = place_of_partitions,
+                                          .row_room = row_room_of_partitions,
+                                          .write = write_partitions,
+                                          .prepare = prepare_partitions,
+                                          .commit = commit_partitions,
+                                          .close = close_partitions};

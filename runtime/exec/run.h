@@ -21,6 +21,7 @@ typedef struct EtlSession EtlSession;
 typedef struct {
     EtlContext context; /* first, so that a job's code can pass it for the run */
     int threads;
+    size_t memory; /* for the stages that hold rows; 0 until a flow needs to know */
     EtlLogLevel log_level;
     bool is_loader;           /* each bad row is logged, and they may be all the rows */
     atomic_bool is_cancelled; /* flows look at it between blocks */
@@ -30,6 +31,14 @@ typedef struct {
     EtlCounts last_flow;
     EtlError error;
 } EtlRun;
+
+/* A lane is a thread's place in a pass. Whichever thread takes batches in order has this one. */
+enum { ETL_TAIL_LANE };
+
+static inline int etl_lane_count(const EtlRun *run)
+{
+    return run->threads + 1;
+}
 
 /* Starts the clock and sets every variable to NULL. Whatever it returns, the run must be ended. */
 bool etl_run_start(EtlRun *run, size_t variable_count);

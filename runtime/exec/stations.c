@@ -6,6 +6,7 @@
 
 /* A database sets the pace long before this many threads do, and each holds a large block. */
 enum { MOST_THREADS = 3, REJECT_BATCH = 1024, REFUSED = -1 };
+enum { SMALLEST_BATCH = 512 << 10, LARGEST_BATCH = 16 << 20, BATCHES_PER_THREAD = 8 };
 
 static int64_t *record_of(const EtlVisit *visit, int64_t row)
 {
@@ -47,32 +48,64 @@ static EtlBatch without_refused(const EtlVisit *visit)
     return (EtlBatch){visit->batch.rows, count};
 }
 
+static EtlVisit visit_of(EtlWork *work, int32_t segment)
+{
+    const EtlSegment *planned = &work->pass->plan->segments[segment];
+    work->copies.length = 0;
+    work->progress.has_more = false;
+    return (EtlVisit){.work = work,
+                      .plan = planned->step,
+                      .context = &work->block.context,
+                      .batch = work->block.output,
+                      .row_size = planned->row_size,
+                      .encoded = &work->encoded,
+                      .error = work->lane == ETL_TAIL_LANE ? &work->flow->error : &work->step_error,
+                      .lane = work->lane,
+                      .copies = &work->copies,
+                      .batch_size = work->pass->batch_size,
+                      .progress = &work->progress};
+}
+
 void etl_visit(EtlWork *work, int32_t segment, EtlStepAction *action, EtlEncoded *encoded,
                int64_t offset)
 {
-    EtlFlow *flow = work->flow;
-    const EtlStation *station = &flow->stations[segment];
-    EtlVisit visit = {.work = work,
-                      .plan = station->plan,
-                      .context = &work->block.context,
-                      .batch = work->block.output,
-                      .row_size = flow->plan->segments[segment].row_size,
-                      .encoded = encoded,
-                      .offset = offset,
-                      .error = work == flow->tail ? &flow->error : &work->piece.error};
+    EtlVisit visit = visit_of(work, segment);
+    visit.encoded = encoded;
+    visit.offset = offset;
     if (!action || visit.batch.count == 0)
         return;
     size_t faults = work->faults.length;
-    bool had_failed = visit.error->is_set;
-    action(station->state, &visit);
-    if (visit.error->is_set > had_failed || work->is_out_of_memory)
+    int64_t first_row = work->progress.row;
+    action(work->pass->stations[segment].state, &visit);
+    if (work->copies.length > 0)
+        work->pass->added_rows += visit.batch.count - (work->progress.row - first_row);
+    if (visit.error->is_set || work->is_out_of_memory)
         visit.batch.count = 0;
     work->block.output = work->faults.length > faults ? without_refused(&visit) : visit.batch;
+}
+
+void etl_prepare_batch(EtlWork *work, int32_t segment)
+{
+    work->progress = (EtlProgress){0};
+    etl_visit(work, segment, work->pass->stations[segment].type->prepare, &work->encoded, 0);
+}
+
+bool etl_admit_batch(EtlWork *work, int32_t segment)
+{
+    const EtlStation *station = &work->pass->stations[segment];
+    EtlVisit visit = visit_of(work, segment);
+    work->progress.is_admitted =
+        !station->type->admit || station->type->admit(station->state, &visit);
+    if (visit.error->is_set)
+        work->block.output.count = 0;
+    return work->progress.is_admitted;
 }
 
 static bool open_station(EtlRun *run, const EtlStep *plan, EtlStation *station, EtlError *error)
 {
     *station = (EtlStation){.plan = plan, .type = plan->type, .held.folder = run->temporary_folder};
+    if (!station->type->open)
+        return true;
     station->state = station->type->open(run, plan, &station->traits, error);
     station->type = station->traits.type ? station->traits.type : station->type;
     return station->state != NULL;
@@ -137,66 +170,114 @@ bool etl_save_rejects(EtlFlow *flow, EtlError *error)
     return !error->is_set;
 }
 
-static void heed_traits(EtlFlow *flow, EtlStepTraits traits)
+static void heed_traits(EtlPassRun *pass, EtlStepTraits traits)
 {
-    flow->threads = flow->threads < MOST_THREADS ? flow->threads : MOST_THREADS;
+    pass->threads = pass->threads < MOST_THREADS ? pass->threads : MOST_THREADS;
     if (traits.connections > 1) {
-        flow->threads = traits.connections + 1;
-        flow->commits_freely = true;
+        pass->threads = traits.connections + 1;
+        pass->flow->commits_freely = true;
     }
     if (traits.commit_every > 0 &&
-        (flow->commit_every == 0 || traits.commit_every < flow->commit_every))
-        flow->commit_every = traits.commit_every;
+        (pass->commit_every == 0 || traits.commit_every < pass->commit_every))
+        pass->commit_every = traits.commit_every;
+}
+
+static bool open_steps(EtlPassRun *pass)
+{
+    for (int32_t index = 0; index < pass->plan->segment_count; index++) {
+        const EtlStep *step = pass->plan->segments[index].step;
+        EtlStation *station = &pass->stations[index];
+        if (step && !open_station(pass->flow->run, step, station, &pass->flow->error))
+            return false;
+        if (step && !station->type->is_local)
+            heed_traits(pass, station->traits);
+    }
+    return true;
 }
 
 /* Saving no rejects shows at once whether their tables will take them. */
 bool etl_open_stations(EtlFlow *flow)
 {
     const EtlPlan *plan = flow->plan;
-    flow->stations = calloc((size_t)plan->segment_count, sizeof *flow->stations);
     flow->rejects = calloc((size_t)plan->handler_count + 1, sizeof *flow->rejects);
-    if (!flow->stations || !flow->rejects ||
-        (flow->first_step != ETL_NONE && !(flow->tail = etl_work_new(flow))))
+    if (!flow->rejects)
         return etl_error_memory(&flow->error);
     for (int32_t index = 0; index < plan->handler_count; index++)
         flow->rejects[index].folder = flow->run->temporary_folder;
-    for (int32_t index = 0; index < plan->segment_count; index++) {
-        const EtlStep *step = plan->segments[index].step;
-        if (step && !open_station(flow->run, step, &flow->stations[index], &flow->error))
+    ETL_EACH_PASS (pass, flow)
+        if (!open_steps(pass))
             return false;
-        if (step)
-            heed_traits(flow, flow->stations[index].traits);
-    }
-    for (int32_t index = plan->segment_count; index-- > 0;)
-        if (!start_station(&flow->stations[index], &flow->error))
-            return false;
+    for (int32_t pass = plan->pass_count; pass-- > 0;)
+        for (int32_t index = plan->passes[pass].segment_count; index-- > 0;)
+            if (!start_station(&flow->passes[pass].stations[index], &flow->error))
+                return false;
     return etl_save_rejects(flow, &flow->error);
+}
+
+bool etl_begin_stations(EtlPassRun *pass, size_t allowance)
+{
+    size_t share = allowance / BATCHES_PER_THREAD / (size_t)pass->threads;
+    pass->batch_size = share < SMALLEST_BATCH ? SMALLEST_BATCH : etl_smaller(share, LARGEST_BATCH);
+    for (int32_t index = 0; index < pass->plan->segment_count; index++) {
+        EtlStation *station = &pass->stations[index];
+        if (!station->plan)
+            continue;
+        int32_t number = station->type->is_local ? station->plan->store : ETL_NONE;
+        void *store = number == ETL_NONE ? NULL : pass->flow->sinks[number].state;
+        station->state = station->type->open ? station->state : store;
+        if (station->type->begin)
+            station->type->begin(station->state, store, allowance, &station->traits);
+        if (!(station->onward = etl_work_new(pass)) ||
+            (station->type->is_local && !(station->unpacked = etl_work_new(pass))))
+            return etl_error_memory(&pass->flow->error);
+    }
+    return true;
+}
+
+static void close_station(EtlStation *station, bool has_failed)
+{
+    if (station->state && station->type->close)
+        station->type->close(station->state, has_failed);
+    station->state = NULL;
+}
+
+void etl_end_stations(EtlPassRun *pass)
+{
+    for (int32_t index = 0; index < pass->plan->segment_count; index++) {
+        EtlStation *station = &pass->stations[index];
+        if (station->plan && station->type->is_local)
+            close_station(station, false);
+        if (station->onward)
+            etl_work_free(station->onward);
+        if (station->unpacked)
+            etl_work_free(station->unpacked);
+        etl_spool_free(&station->held);
+    }
 }
 
 bool etl_finish_stations(EtlFlow *flow)
 {
-    for (int32_t index = 0; index < flow->plan->segment_count; index++) {
-        const EtlStation *station = &flow->stations[index];
-        if (station->state && station->type->finish &&
-            !station->type->finish(station->state, &flow->counts, &flow->error))
-            return false;
+    ETL_EACH_PASS (pass, flow) {
+        for (int32_t index = 0; index < pass->plan->segment_count; index++) {
+            const EtlStation *station = &pass->stations[index];
+            if (station->state && station->type->finish &&
+                !station->type->finish(station->state, &flow->counts, &flow->error))
+                return false;
+        }
     }
     return true;
 }
 
 void etl_close_stations(EtlFlow *flow)
 {
-    for (int32_t index = flow->plan->segment_count; flow->stations && index-- > 0;) {
-        EtlStation *station = &flow->stations[index];
-        if (station->state)
-            station->type->close(station->state, flow->error.is_set && flow->committed_rows == 0 &&
-                                                     !flow->commits_freely);
-        etl_spool_free(&station->held);
+    const EtlPlan *plan = flow->plan;
+    bool has_failed = flow->error.is_set && flow->committed_rows == 0 && !flow->commits_freely;
+    for (int32_t pass = plan->pass_count; flow->passes && pass-- > 0;) {
+        EtlStation *stations = flow->passes[pass].stations;
+        for (int32_t index = plan->passes[pass].segment_count; stations && index-- > 0;)
+            close_station(&stations[index], has_failed);
     }
-    for (int32_t index = 0; flow->rejects && index < flow->plan->handler_count; index++)
+    for (int32_t index = 0; flow->rejects && index < plan->handler_count; index++)
         etl_spool_free(&flow->rejects[index]);
-    if (flow->tail)
-        etl_work_free(flow->tail);
-    free(flow->stations);
     free(flow->rejects);
 }

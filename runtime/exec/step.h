@@ -1,7 +1,8 @@
 /* What the engine asks of a step, and what a step may ask of it.
  *
- * From a flow's first step on, batches go one at a time and in order, so a database sees the same
- * statements at any number of threads. */
+ * From a pass's first step for a database on, batches go one at a time and in order, so a database
+ * sees the same statements at any number of threads. A local step needs no database, and takes
+ * batches on any thread for as long as it admits them. */
 #ifndef ETL_EXEC_STEP_H
 #define ETL_EXEC_STEP_H
 
@@ -16,6 +17,15 @@ typedef struct {
     EtlBuffer starts; /* of size_t: each row's, then the last one's end */
 } EtlEncoded;
 
+/* How far a local step has got with a batch. It starts at zero. */
+typedef struct {
+    int64_t row;
+    uint64_t copies; /* of that row */
+    uint64_t total;  /* what `prepare` tells `admit` */
+    bool has_more;   /* the step wants the same batch again, once the rows it gave have gone on */
+    bool is_admitted;
+} EtlProgress;
+
 /* A batch at a step. */
 typedef struct {
     EtlWork *work; /* NULL for rejects, which have no origin of their own */
@@ -26,6 +36,11 @@ typedef struct {
     EtlEncoded *encoded;
     int64_t offset; /* of the batch among the encoded rows */
     EtlError *error;
+    /* For a local step. */
+    int lane;
+    EtlBuffer *copies; /* empty room for another batch */
+    size_t batch_size; /* the most bytes that it should take */
+    EtlProgress *progress;
 } EtlVisit;
 
 static inline char *etl_row_at(const EtlVisit *visit, int64_t row)
@@ -46,20 +61,27 @@ typedef struct EtlStepType EtlStepType;
 typedef struct {
     const EtlStepType *type; /* if it has opened as a step of another type */
     bool holds;              /* rows go on only once they have been released */
+    bool needs_all_rows;     /* what it gives a row depends on later ones */
     int64_t commit_every;    /* 0 for one transaction */
     int connections;         /* above 1, that many threads should prepare at once */
 } EtlStepTraits;
 
 typedef void EtlStepAction(void *step, EtlVisit *visit);
 
-/* Only `open`, `apply` and `close` must be there. */
+/* Only `apply` must be there. A step with no `open` or `close` has its store for its state. */
 struct EtlStepType {
+    bool is_local;
     void *(*open)(EtlRun *run, const EtlStep *plan, EtlStepTraits *traits, EtlError *error);
     /* Once all are open, from the last step to the first: a child table is emptied before its
      * parent. */
     bool (*start)(void *step, EtlError *error);
+    /* As its pass starts. `allowance` is the memory that it may take, if it has a `release`. */
+    void (*begin)(void *step, void *store, size_t allowance, EtlStepTraits *traits);
     /* On any thread: encodes the rows that it does not refuse. */
     EtlStepAction *prepare;
+    /* In order, and for an empty batch too: whether the batch may be applied on any thread, and go
+     * on at once. After one that may not, none may. */
+    bool (*admit)(void *step, EtlVisit *visit);
     EtlStepAction *apply;
     /* For a step that holds: does the work for all rows since the last release. */
     bool (*release)(void *step, bool is_last, EtlError *error);
@@ -71,7 +93,7 @@ struct EtlStepType {
     bool (*may_commit)(const void *step);
     /* The checks that need the whole input. */
     bool (*finish)(void *step, const EtlCounts *counts, EtlError *error);
-    /* After the commit or the rollback. */
+    /* After the commit or the rollback; for a local step, after its pass. */
     void (*close)(void *step, bool has_failed);
 };
 

@@ -1,139 +1,234 @@
-/* The way from a flow's first step to its end, which blocks take one at a time and in order.
+/* The way that batches take one at a time and in order: from a pass's first step for a database, or
+ * from a local step that has not admitted them.
  *
- * A block is cut into slices where `commit_every` falls, and each slice goes all the way before the
- * commit. One that meets a step that holds waits in its spool, faults and all, so errors are still
- * reported in input order. */
+ * A batch leaves each step in slices, and each slice goes all the way before the next. It is cut
+ * where `commit_every` falls, and where a step would make too many rows of it. One that meets a
+ * step that holds waits in its spool, faults and all, so errors are still reported in input order.
+ *
+ * The functions that pass rows on are false if no more should follow. */
 #include "runtime/exec/flow.h"
 #include "runtime/exec/session.h"
 
-/* False if the batch stays there. */
-static bool apply(EtlWork *tail, int32_t segment, EtlEncoded *encoded, int64_t offset)
+/* A batch that is being cut into slices. */
+typedef struct {
+    EtlWork *whole;
+    int32_t segment;
+    size_t next_fault;
+} Slicer;
+
+static bool pass_step(EtlWork *work, int32_t segment);
+
+static bool may_go_on(EtlWork *work)
 {
-    EtlStation *station = &tail->flow->stations[segment];
-    etl_visit(tail, segment, station->type->apply, encoded, offset);
-    if (!station->traits.holds)
-        return true;
-    etl_hold(tail, segment);
-    etl_work_write(tail);
-    return false;
+    etl_work_write(work);
+    work->pass->has_ended |= work->ends_input;
+    return !work->flow->error.is_set && !work->is_doomed && !work->ends_input;
 }
 
 /* Takes the batch on from the step that ends `segment`. */
-static void go_on(EtlWork *tail, int32_t segment)
+static bool go_on(EtlWork *work, int32_t segment)
 {
-    EtlFlow *flow = tail->flow;
-    while (!flow->error.is_set) {
-        flow->stations[segment].rows += tail->block.output.count;
-        etl_work_run_segment(tail, ++segment);
-        if (segment + 1 == flow->plan->segment_count) {
-            etl_settle_faults(tail);
-            etl_work_write(tail);
-            return;
+    EtlPassRun *pass = work->pass;
+    pass->stations[segment].rows += work->block.output.count;
+    while (!work->flow->error.is_set) {
+        etl_work_run_segment(work, ++segment);
+        if (segment + 1 == pass->plan->segment_count) {
+            etl_settle_faults(work);
+            break;
         }
-        etl_apply_carries(tail, segment);
-        const EtlStation *station = &flow->stations[segment];
-        if (!station->plan)
+        etl_apply_carries(work, segment);
+        if (!pass->stations[segment].plan)
             continue;
-        etl_visit(tail, segment, station->type->prepare, &tail->encoded, 0);
-        if (!apply(tail, segment, &tail->encoded, 0))
-            return;
+        etl_prepare_batch(work, segment);
+        etl_admit_batch(work, segment);
+        bool goes_on = pass_step(work, segment);
+        return may_go_on(work) && goes_on;
     }
+    return may_go_on(work);
 }
 
-static void release(EtlFlow *flow, int32_t segment, bool is_last)
+static bool hold(EtlWork *work, int32_t segment)
 {
-    EtlStation *station = &flow->stations[segment];
-    EtlWork *tail = flow->tail;
-    if (!station->type->release(station->state, is_last, &flow->error) ||
-        !etl_spool_rewind(&station->held, &flow->error))
+    return etl_hold(work, segment) && !work->pass->stations[segment].holds_fatal_fault;
+}
+
+/* The slice takes the faults up to its last record, or all that are left. A record may have rows in
+ * the next slice too. */
+static EtlWork *cut_slice(Slicer *slicer, EtlBatch rows, bool is_last)
+{
+    EtlWork *whole = slicer->whole;
+    EtlWork *slice = whole->pass->stations[slicer->segment].onward;
+    size_t row_size = whole->pass->plan->segments[slicer->segment].row_size;
+    etl_work_reset(slice);
+    slice->root = whole->root;
+    slice->piece.record_count = whole->piece.record_count;
+    slice->block.fields = whole->block.fields;
+    slice->block.heap = whole->block.heap;
+    slice->block.output = rows;
+    int64_t last_record = whole->needed_records - 1;
+    if (!is_last && rows.count > 0)
+        memcpy(&last_record, rows.rows + (size_t)(rows.count - 1) * row_size, sizeof last_record);
+    EtlFault *faults = ETL_ITEMS(whole->faults, EtlFault);
+    for (size_t index = slicer->next_fault;
+         index < ETL_ITEM_COUNT(whole->faults, EtlFault) && faults[index].record <= last_record;
+         index++) {
+        etl_add_fault(slice, faults[index], whole->messages.data + faults[index].message);
+        faults[index].is_echo = true;
+        slicer->next_fault += faults[index].record < last_record;
+    }
+    return slice;
+}
+
+static bool send_slice(Slicer *slicer, EtlWork *slice)
+{
+    bool goes_on = go_on(slice, slicer->segment);
+    if (slice->ends_input) {
+        slicer->whole->ends_input = true;
+        slicer->whole->needed_records = slice->needed_records;
+    }
+    return goes_on;
+}
+
+/* Passes on what a local step makes of the batch. */
+static bool send_results(EtlWork *work, int32_t segment, EtlStepAction *action)
+{
+    Slicer slicer = {work, segment, 0};
+    EtlBatch batch = work->block.output;
+    etl_visit(work, segment, action, &work->encoded, 0);
+    etl_sort_faults(work);
+    while (!work->flow->error.is_set &&
+           send_slice(&slicer, cut_slice(&slicer, work->block.output, !work->progress.has_more))) {
+        if (!work->progress.has_more)
+            return true;
+        work->block.output = batch;
+        etl_visit(work, segment, action, &work->encoded, 0);
+    }
+    return false;
+}
+
+static void release_database(EtlPassRun *pass, int32_t segment, bool is_last)
+{
+    EtlStation *station = &pass->stations[segment];
+    EtlError *error = &pass->flow->error;
+    if (!station->type->release(station->state, is_last, error) ||
+        !etl_spool_rewind(&station->held, error))
         return;
-    for (bool goes_on = true; goes_on && etl_take_held(tail, segment);) {
-        etl_visit(tail, segment, station->type->resume, NULL, 0);
-        go_on(tail, segment);
-        goes_on = !tail->is_doomed && !flow->error.is_set;
+    for (bool goes_on = true; goes_on && etl_take_held(station->onward, segment);) {
+        etl_visit(station->onward, segment, station->type->resume, NULL, 0);
+        goes_on = go_on(station->onward, segment);
     }
     etl_spool_free(&station->held);
 }
 
-void etl_release_tail(EtlFlow *flow, bool is_last)
+static void release_databases(EtlPassRun *pass)
 {
-    for (int32_t segment = 0; segment < flow->plan->segment_count && !flow->error.is_set; segment++)
-        if (flow->stations[segment].traits.holds)
-            release(flow, segment, is_last);
+    for (int32_t segment = 0; segment < pass->plan->segment_count && !pass->flow->error.is_set;
+         segment++)
+        if (pass->stations[segment].traits.holds && !pass->stations[segment].type->is_local)
+            release_database(pass, segment, false);
 }
 
-static void commit(EtlFlow *flow)
+static bool may_commit(const EtlFlow *flow)
 {
-    etl_release_tail(flow, false);
-    for (int32_t segment = 0; segment < flow->plan->segment_count; segment++) {
-        const EtlStation *station = &flow->stations[segment];
-        if (station->state && station->type->may_commit &&
-            !station->type->may_commit(station->state))
-            return;
+    ETL_EACH_PASS (pass, flow) {
+        for (int32_t segment = 0; segment < pass->plan->segment_count; segment++) {
+            const EtlStation *station = &pass->stations[segment];
+            if (station->holds_fatal_fault || (station->state && station->type->may_commit &&
+                                               !station->type->may_commit(station->state)))
+                return false;
+        }
     }
-    if (!flow->error.is_set &&
-        etl_commit_sessions(flow->run, true, flow->plan->place, &flow->error))
+    return !flow->error.is_set;
+}
+
+static void commit(EtlPassRun *pass)
+{
+    EtlFlow *flow = pass->flow;
+    release_databases(pass);
+    if (may_commit(flow) && etl_commit_sessions(flow->run, true, flow->plan->place, &flow->error))
         flow->committed_rows = flow->arrived_rows;
 }
 
-/* Gives the tail those of the head's faults that come before the record `end`. */
-static void take_faults(EtlWork *tail, const EtlWork *head, size_t *next, int64_t end)
+/* Only a pass's first step for a database counts rows for `commit_every`. */
+static bool send_to_database(EtlWork *work, int32_t segment)
 {
-    const EtlFault *faults = ETL_ITEMS(head->faults, EtlFault);
-    for (; *next < ETL_ITEM_COUNT(head->faults, EtlFault) && faults[*next].record < end; ++*next)
-        etl_add_fault(tail, faults[*next], head->messages.data + faults[*next].message);
+    EtlPassRun *pass = work->pass;
+    const EtlStation *station = &pass->stations[segment];
+    bool counts = segment == pass->database_step;
+    int64_t every = counts && pass->commit_every > 0 ? pass->commit_every : INT64_MAX;
+    Slicer slicer = {work, segment, 0};
+    EtlBatch batch = work->block.output;
+    etl_sort_faults(work);
+    for (int64_t first = 0;;) {
+        int64_t room = every - pass->arrived_rows % every;
+        bool is_last = batch.count - first < room;
+        EtlBatch rows = {batch.rows + (size_t)first * pass->plan->segments[segment].row_size,
+                         is_last ? batch.count - first : room};
+        EtlWork *slice = cut_slice(&slicer, rows, is_last);
+        etl_visit(slice, segment, station->type->apply, &work->encoded, first);
+        bool goes_on = station->traits.holds ? hold(slice, segment) : send_slice(&slicer, slice);
+        first += rows.count;
+        pass->arrived_rows += counts ? rows.count : 0;
+        pass->flow->arrived_rows += counts ? rows.count : 0;
+        if (goes_on && !is_last)
+            commit(pass);
+        else if (goes_on && counts && station->type->is_full &&
+                 station->type->is_full(station->state))
+            release_databases(pass);
+        if (!goes_on || is_last || pass->flow->error.is_set)
+            return goes_on && !pass->flow->error.is_set;
+    }
 }
 
-/* Passes on the rows from `*first` up to the next commit. True if it got that far, and more may
- * follow. */
-static bool run_slice(EtlWork *head, int64_t *first, size_t *next_fault)
+/* For a batch that the step has prepared, and has admitted or not. */
+static bool pass_step(EtlWork *work, int32_t segment)
 {
-    EtlFlow *flow = head->flow;
-    EtlWork *tail = flow->tail;
-    size_t row_size = flow->plan->segments[flow->first_step].row_size;
-    EtlBatch slice = {head->block.output.rows + (size_t)*first * row_size,
-                      head->block.output.count - *first};
-    int64_t every = flow->commit_every > 0 ? flow->commit_every : INT64_MAX;
-    int64_t room = every - flow->arrived_rows % every;
-    int64_t last_record = head->needed_records - 1;
-    if (slice.count >= room) {
-        slice.count = room;
-        memcpy(&last_record, slice.rows + (size_t)(room - 1) * row_size, sizeof last_record);
-    }
-    etl_work_reset(tail);
-    tail->located = &head->piece;
-    tail->piece.record_count = head->piece.record_count;
-    tail->block.fields = head->block.fields;
-    tail->block.output = slice;
-    take_faults(tail, head, next_fault, last_record + 1);
-    if (apply(tail, flow->first_step, &head->encoded, *first))
-        go_on(tail, flow->first_step);
-    *first += slice.count;
-    flow->arrived_rows += slice.count;
-    if (tail->ends_input) {
-        head->ends_input = true;
-        head->needed_records = tail->needed_records;
-    }
-    bool is_full = slice.count == room && !tail->ends_input && !tail->is_doomed;
-    const EtlStation *station = &flow->stations[flow->first_step];
-    if (tail->is_doomed || (station->type->is_full && station->type->is_full(station->state)))
-        etl_release_tail(flow, false);
-    if (is_full)
-        commit(flow);
-    return is_full && !flow->error.is_set;
+    const EtlStation *station = &work->pass->stations[segment];
+    if (work->is_out_of_memory)
+        etl_error_memory(&work->flow->error);
+    if (work->flow->error.is_set || !etl_check_marks(work))
+        return false;
+    if (!station->type->is_local)
+        return send_to_database(work, segment);
+    if (work->progress.is_admitted || !station->traits.holds)
+        return send_results(work, segment, station->type->apply);
+    etl_visit(work, segment, station->type->apply, &work->encoded, 0);
+    return !work->flow->error.is_set && hold(work, segment);
 }
 
-void etl_run_tail(EtlWork *head)
+bool etl_run_tail(EtlWork *head)
 {
-    EtlFlow *flow = head->flow;
-    if (head->is_out_of_memory)
-        etl_error_memory(&flow->error);
-    if (head->is_out_of_memory || !etl_check_marks(head))
+    head->lane = ETL_TAIL_LANE;
+    return pass_step(head, head->stopped_at);
+}
+
+/* Where the input has broken off, a step that needs it all passes on only the faults. */
+static void release_local(EtlPassRun *pass, int32_t segment, bool is_whole)
+{
+    EtlStation *station = &pass->stations[segment];
+    EtlWork *work = station->unpacked;
+    EtlError *error = &pass->flow->error;
+    bool has_results = is_whole || !station->traits.needs_all_rows;
+    if (etl_spool_size(&station->held) == 0 ||
+        (has_results && !station->type->release(station->state, true, error)) ||
+        !etl_spool_rewind(&station->held, error))
         return;
-    etl_sort_faults(head);
-    size_t next_fault = 0;
-    for (int64_t first = 0; run_slice(head, &first, &next_fault);)
-        continue;
-    if (head->piece.error.is_set && !head->ends_input)
-        etl_release_tail(flow, false);
+    for (bool goes_on = true; goes_on && etl_take_held(work, segment);) {
+        work->block.output.count *= has_results;
+        work->progress = (EtlProgress){0};
+        goes_on = send_results(work, segment, station->type->resume);
+    }
+    etl_spool_free(&station->held);
+}
+
+void etl_release_tail(EtlPassRun *pass)
+{
+    for (int32_t segment = 0; segment < pass->plan->segment_count && !pass->flow->error.is_set;
+         segment++) {
+        const EtlStation *station = &pass->stations[segment];
+        bool is_whole =
+            !station->holds_fatal_fault && (pass->has_ended || !pass->input_error.is_set);
+        if (station->traits.holds)
+            (station->type->is_local ? release_local : release_database)(pass, segment, is_whole);
+    }
 }

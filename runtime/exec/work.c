@@ -3,41 +3,45 @@
 
 #include <stdlib.h>
 
-EtlWork *etl_work_new(EtlFlow *flow)
+EtlWork *etl_work_new(EtlPassRun *pass)
 {
+    EtlFlow *flow = pass->flow;
     const EtlPlan *plan = flow->plan;
     EtlWork *work = calloc(1, sizeof *work);
     if (!work)
         return NULL;
     work->flow = flow;
-    work->located = &work->piece;
+    work->pass = pass;
+    work->root = work;
     EtlBlock *block = &work->block;
     block->context.variables = flow->run->context.variables;
     block->context.started = flow->run->context.started;
     /* The padding keeps two threads' hot bytes out of one cache line. */
-    block->context.marks = calloc((size_t)plan->field_count + ETL_PADDING, 1);
+    block->context.marks = calloc((size_t)pass->plan->field_count + ETL_PADDING, 1);
     block->outputs = calloc(1, (size_t)plan->sink_count * sizeof(EtlOutput) + ETL_PADDING);
     if (!block->context.marks || !block->outputs) {
         etl_work_free(work);
         return NULL;
     }
     for (int32_t index = 0; index < plan->sink_count; index++)
-        block->outputs[index].row_room =
-            flow->sinks[index].type->row_room(flow->sinks[index].state);
+        if (!flow->sinks[index].is_store)
+            block->outputs[index].row_room =
+                flow->sinks[index].type->row_room(flow->sinks[index].state);
     return work;
 }
 
 void etl_work_free(EtlWork *work)
 {
     EtlBlock *block = &work->block;
-    work->flow->source_type->free_piece(&work->piece);
+    work->pass->source_type->free_piece(&work->piece);
     for (int32_t index = 0; block->outputs && index < work->flow->plan->sink_count; index++) {
         etl_buffer_free(&block->outputs[index].bytes);
         etl_buffer_free(&block->outputs[index].marks);
     }
-    EtlBuffer *buffers[] = {&work->piece.flaws, &work->batches[0],    &work->batches[1],
-                            &work->faults,      &work->messages,      &work->kept_faults,
-                            &work->parcel,      &work->encoded.bytes, &work->encoded.starts};
+    EtlBuffer *buffers[] = {&work->piece.flaws, &work->batches[0],      &work->batches[1],
+                            &work->faults,      &work->messages,        &work->kept_faults,
+                            &work->parcel,      &work->encoded.bytes,   &work->encoded.starts,
+                            &work->copies,      &work->lineage.records, &work->lineage.record_ends};
     for (size_t index = 0; index < ETL_COUNT(buffers); index++)
         etl_buffer_free(buffers[index]);
     free(block->outputs);
@@ -52,7 +56,12 @@ void etl_work_reset(EtlWork *work)
     piece->record_count = piece->skipped = 0;
     piece->flaws.length = work->faults.length = work->messages.length = work->kept_faults.length =
         0;
-    piece->error.is_set = false;
+    piece->error.is_set = work->step_error.is_set = false;
+    work->lineage.kind = ETL_LINEAGE_UNKNOWN;
+    work->lineage.records.length = work->lineage.record_ends.length = 0;
+    work->root = work;
+    work->is_unpacked = false;
+    work->stopped_at = ETL_NONE;
     work->needed_records = INT64_MAX;
     work->ends_input = work->is_doomed = false;
     etl_scratch_reset(&work->block.context);
@@ -85,7 +94,7 @@ static void run_records(EtlWork *work, const EtlSegment *segment)
 
 void etl_work_run_segment(EtlWork *work, int32_t segment)
 {
-    const EtlSegment *planned = &work->flow->plan->segments[segment];
+    const EtlSegment *planned = &work->pass->plan->segments[segment];
     EtlBlock *block = &work->block;
     EtlBatch input = block->output;
     int64_t count = segment == 0 ? work->piece.record_count : input.count;
@@ -114,21 +123,4 @@ void etl_work_write(EtlWork *work)
         etl_buffer_clear(&output->marks);
         output->rows = 0;
     }
-}
-
-EtlOrigin etl_work_origin(EtlWork *work, int64_t record)
-{
-    const EtlFlow *flow = work->flow;
-    return work->located ? flow->source_type->locate(flow->source, work->located, record)
-                         : etl_held_origin(work, record);
-}
-
-void etl_source_file(EtlWork *work, EtlText *result)
-{
-    *result = etl_work_origin(work, work->block.context.record).source;
-}
-
-int64_t etl_source_line(EtlWork *work)
-{
-    return etl_work_origin(work, work->block.context.record).line;
 }

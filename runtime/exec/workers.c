@@ -1,4 +1,4 @@
-/* The threads of a flow.
+/* The threads of a pass.
  *
  * Blocks are numbered as they are claimed. A step that needs earlier blocks is a gate, which they
  * pass in that order. A finished block waits in a ring, and whichever thread finds the ring's next
@@ -11,8 +11,11 @@
 /* A gate is mostly passed within microseconds; sleeping and waking costs far more. */
 enum { SPINS = 20000, BLOCKS_PER_THREAD = 3, STACK_SIZE = 8 << 20 };
 
+/* The source's gate comes first, and then those after each segment. */
+enum { SOURCE_GATE, CARRIES, ADMISSION };
+
 typedef struct {
-    EtlFlow *flow;
+    EtlPassRun *pass;
     bool (*commit)(EtlWork *work);
     size_t capacity;
 
@@ -21,10 +24,11 @@ typedef struct {
     bool is_drained;
     pthread_t *threads;
     int thread_count;
+    atomic_int lane_count;
 
     pthread_mutex_t lock;
     pthread_cond_t changed;
-    _Atomic int64_t *gates; /* the block that each waits for: the source's, then the segments' */
+    _Atomic int64_t *gates; /* the block that each waits for */
     EtlWork **finished;     /* by number, modulo the capacity */
     EtlWork **idle;
     size_t idle_count;
@@ -34,16 +38,21 @@ typedef struct {
     bool is_out_of_memory;
 } Crew;
 
+static int32_t gate_of(int32_t segment, int32_t gate)
+{
+    return ADMISSION * segment + gate;
+}
+
 static bool await_gate(Crew *crew, int32_t gate, const EtlWork *work)
 {
     for (int spin = 0; spin < SPINS; spin++)
         if (crew->gates[gate] == work->number)
             return true;
     pthread_mutex_lock(&crew->lock);
-    while (crew->gates[gate] != work->number && !crew->flow->stop)
+    while (crew->gates[gate] != work->number && !crew->pass->stop)
         pthread_cond_wait(&crew->changed, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
-    return !crew->flow->stop;
+    return !crew->pass->stop;
 }
 
 static void leave_gate(Crew *crew, int32_t gate)
@@ -54,28 +63,46 @@ static void leave_gate(Crew *crew, int32_t gate)
     pthread_mutex_unlock(&crew->lock);
 }
 
-/* The rest of the way from a first step is the commit's. */
+/* Only a step that has not admitted a block stops it, and such a step admits no later one; so no
+ * gate waits for a block that has stopped before it. */
+static bool take_step(Crew *crew, EtlWork *work, int32_t segment)
+{
+    const EtlStepType *type = crew->pass->stations[segment].type;
+    etl_prepare_batch(work, segment);
+    if (type->admit && !await_gate(crew, gate_of(segment, ADMISSION), work))
+        return false;
+    bool goes_on = type->is_local && etl_admit_batch(work, segment);
+    if (type->admit)
+        leave_gate(crew, gate_of(segment, ADMISSION));
+    if (goes_on)
+        etl_visit(work, segment, type->apply, &work->encoded, 0);
+    else
+        work->stopped_at = segment;
+    return goes_on;
+}
+
+/* The rest of the way from a step at which it stops is the commit's. */
 static void process(Crew *crew, EtlWork *work)
 {
-    EtlFlow *flow = crew->flow;
-    flow->source_type->load(flow->source, &work->piece);
-    for (int32_t segment = 0; segment < flow->plan->segment_count; segment++) {
-        if (!await_gate(crew, segment, work))
-            return;
-        if (segment == 0)
-            flow->source_type->settle(flow->source, &work->piece);
-        else
-            etl_apply_carries(work, segment - 1);
-        leave_gate(crew, segment);
-        etl_work_run_segment(work, segment);
-        if (segment != flow->first_step)
-            continue;
-        if (!await_gate(crew, segment + 1, work))
-            return;
-        etl_apply_carries(work, segment);
-        leave_gate(crew, segment + 1);
-        etl_visit(work, segment, flow->stations[segment].type->prepare, &work->encoded, 0);
+    EtlPassRun *pass = crew->pass;
+    pass->source_type->load(pass->source, &work->piece);
+    if (!await_gate(crew, SOURCE_GATE, work))
         return;
+    if (pass->source_type->settle)
+        pass->source_type->settle(pass->source, &work->piece);
+    work->first_ordinal = pass->flow->settled_records;
+    pass->flow->settled_records += work->piece.record_count;
+    leave_gate(crew, SOURCE_GATE);
+    for (int32_t segment = 0; segment < pass->plan->segment_count; segment++) {
+        etl_work_run_segment(work, segment);
+        if (pass->plan->segments[segment].carry_count > 0) {
+            if (!await_gate(crew, gate_of(segment, CARRIES), work))
+                return;
+            etl_apply_carries(work, segment);
+            leave_gate(crew, gate_of(segment, CARRIES));
+        }
+        if (pass->stations[segment].plan && !take_step(crew, work, segment))
+            return;
     }
 }
 
@@ -94,12 +121,12 @@ static EtlWork *obtain(Crew *crew, const EtlWork *preferred)
 {
     EtlWork *work = NULL;
     pthread_mutex_lock(&crew->lock);
-    while (crew->idle_count == 0 && crew->work_count == crew->capacity && !crew->flow->stop)
+    while (crew->idle_count == 0 && crew->work_count == crew->capacity && !crew->pass->stop)
         pthread_cond_wait(&crew->changed, &crew->lock);
     if (crew->idle_count > 0) {
         work = take_idle(crew, preferred);
-    } else if (!crew->flow->stop) {
-        work = etl_work_new(crew->flow);
+    } else if (!crew->pass->stop) {
+        work = etl_work_new(crew->pass);
         crew->work_count += work != NULL;
         crew->is_out_of_memory |= !work;
     }
@@ -121,7 +148,7 @@ static void *serve(void *shared);
 static void add_thread(Crew *crew)
 {
     pthread_attr_t attributes;
-    if (crew->thread_count + 1 >= crew->flow->threads || pthread_attr_init(&attributes) != 0)
+    if (crew->thread_count + 1 >= crew->pass->threads || pthread_attr_init(&attributes) != 0)
         return;
     pthread_attr_setstacksize(&attributes, STACK_SIZE);
     crew->thread_count +=
@@ -131,11 +158,11 @@ static void add_thread(Crew *crew)
 
 static bool claim(Crew *crew, EtlWork *work)
 {
-    EtlFlow *flow = crew->flow;
+    EtlPassRun *pass = crew->pass;
     etl_work_reset(work);
     pthread_mutex_lock(&crew->claim_lock);
     crew->is_drained =
-        crew->is_drained || flow->stop || !flow->source_type->claim(flow->source, &work->piece);
+        crew->is_drained || pass->stop || !pass->source_type->claim(pass->source, &work->piece);
     bool is_claimed = !crew->is_drained;
     if (is_claimed) {
         work->number = crew->claimed++;
@@ -153,13 +180,13 @@ static void commit_ready(Crew *crew)
     for (;;) {
         EtlWork **next = &crew->finished[(size_t)crew->committed % crew->capacity];
         EtlWork *work = *next;
-        if (!work || crew->flow->stop)
+        if (!work || crew->pass->stop)
             break;
         *next = NULL;
         pthread_mutex_unlock(&crew->lock);
         bool goes_on = crew->commit(work);
         pthread_mutex_lock(&crew->lock);
-        crew->flow->stop = !goes_on;
+        crew->pass->stop = !goes_on;
         crew->committed++;
         retire(crew, work);
     }
@@ -169,8 +196,10 @@ static void commit_ready(Crew *crew)
 static void *serve(void *shared)
 {
     Crew *crew = shared;
+    int lane = ++crew->lane_count;
     bool is_claimed = true;
     for (EtlWork *work = NULL; is_claimed && (work = obtain(crew, work));) {
+        work->lane = lane;
         is_claimed = claim(crew, work);
         if (is_claimed)
             process(crew, work);
@@ -201,27 +230,28 @@ static void disband(Crew *crew)
     }
 }
 
-void etl_run_workers(EtlFlow *flow, bool (*commit)(EtlWork *work))
+void etl_run_workers(EtlPassRun *pass, bool (*commit)(EtlWork *work))
 {
-    size_t capacity = flow->first_step == ETL_NONE ? (size_t)flow->threads * BLOCKS_PER_THREAD
-                                                   : (size_t)flow->threads + 1;
-    Crew crew = {.flow = flow,
-                 .commit = commit,
-                 .capacity = capacity,
-                 .claim_lock = PTHREAD_MUTEX_INITIALIZER,
-                 .threads = calloc((size_t)flow->threads, sizeof *crew.threads),
-                 .lock = PTHREAD_MUTEX_INITIALIZER,
-                 .changed = PTHREAD_COND_INITIALIZER,
-                 .gates = calloc((size_t)flow->plan->segment_count, sizeof *crew.gates),
-                 .finished = (EtlWork **)calloc(capacity, sizeof(EtlWork *)),
-                 .idle = (EtlWork **)calloc(capacity, sizeof(EtlWork *))};
+    size_t capacity = pass->database_step == ETL_NONE ? (size_t)pass->threads * BLOCKS_PER_THREAD
+                                                      : (size_t)pass->threads + 1;
+    Crew crew = {
+        .pass = pass,
+        .commit = commit,
+        .capacity = capacity,
+        .claim_lock = PTHREAD_MUTEX_INITIALIZER,
+        .threads = calloc((size_t)pass->threads, sizeof *crew.threads),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .changed = PTHREAD_COND_INITIALIZER,
+        .gates = calloc((size_t)gate_of(pass->plan->segment_count, CARRIES), sizeof *crew.gates),
+        .finished = (EtlWork **)calloc(capacity, sizeof(EtlWork *)),
+        .idle = (EtlWork **)calloc(capacity, sizeof(EtlWork *))};
     crew.is_out_of_memory = !crew.threads || !crew.gates || !crew.finished || !crew.idle;
     if (!crew.is_out_of_memory) {
         serve(&crew);
         disband(&crew);
     }
     if (crew.is_out_of_memory)
-        etl_error_memory(&flow->error);
+        etl_error_memory(&pass->flow->error);
     free(crew.threads);
     free((void *)crew.gates);
     free((void *)crew.finished);

@@ -18,13 +18,13 @@ bool etl_file_sink_prepare(void *sink, EtlError *error);
 bool etl_file_sink_commit(void *sink, EtlError *error);
 void etl_file_sink_close(void *sink);
 
-#define ETL_FILE_SINK(open)  \
-    {open,                   \
-     etl_file_sink_place,    \
-     etl_file_sink_row_room, \
-     etl_file_sink_write,    \
-     etl_file_sink_prepare,  \
-     etl_file_sink_commit,   \
-     etl_file_sink_close}
+#define ETL_FILE_SINK(opener)            \
+    {.open = (opener),                   \
+     .place = etl_file_sink_place,       \
+     .row_room = etl_file_sink_row_room, \
+     .write = etl_file_sink_write,       \
+     .prepare = etl_file_sink_prepare,   \
+     .commit = etl_file_sink_commit,     \
+     .close = etl_file_sink_close}
 
 #endif

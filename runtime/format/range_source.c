@@ -49,6 +49,7 @@ static bool claim_rows(void *source, EtlPiece *piece)
     range->next += range->is_done ? 0 : BLOCK_ROWS;
     piece->record_count = range->is_done ? (int64_t)more + 1 : BLOCK_ROWS;
     piece->rows = (const char *)rows->rows;
+    piece->has_line_per_record = true;
     return true;
 }
 
@@ -58,11 +59,6 @@ static void load_rows(void *source, EtlPiece *piece)
     Rows *rows = piece->state;
     for (int64_t index = 0, count = piece->record_count; index < count; index++)
         rows->rows[index] = (EtlRangeRow){index, rows->first + index};
-}
-
-static void settle_rows(void *source, EtlPiece *piece)
-{
-    (void)source, (void)piece;
 }
 
 static EtlOrigin locate_row(void *source, EtlPiece *piece, int64_t record)
@@ -80,5 +76,9 @@ static void free_rows(EtlPiece *piece)
     free(piece->state);
 }
 
-const EtlSourceType etl_range_source = {open_range, claim_rows, load_rows, settle_rows,
-                                        locate_row, free_rows,  free};
+const EtlSourceType etl_range_source = {.open = open_range,
+                                        .claim = claim_rows,
+                                        .load = load_rows,
+                                        .locate = locate_row,
+                                        .free_piece = free_rows,
+                                        .close = free};

@@ -349,6 +349,7 @@ void etl_text_source_settle(void *source, EtlPiece *piece)
     if ((!file->has_ended && file->tail.length > 0 && !join_tail(source, own, piece)) ||
         !keep_tail(own))
         etl_error_memory(&piece->error);
+    piece->has_line_per_record = block->has_line_per_record;
     own->first_line = file->next_line;
     own->counted_bytes = (size_t)(own->counted_lines = 0);
     file->next_line += lines_before(own, block->consumed, piece->record_count);

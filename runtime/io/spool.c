@@ -71,40 +71,52 @@ bool etl_spool_rewind(EtlSpool *spool, EtlError *error)
     return !spool->has_file || flush(spool, error);
 }
 
-static bool take_bytes(EtlSpool *spool, char *bytes, size_t size, EtlError *error)
+static bool take_bytes(const EtlSpool *spool, int64_t *position, char *bytes, size_t size,
+                       EtlError *error)
 {
     if (!spool->has_file) {
-        memcpy(bytes, spool->unwritten.data + spool->position, size);
-        spool->position += (int64_t)size;
+        memcpy(bytes, spool->unwritten.data + *position, size);
+        *position += (int64_t)size;
         return true;
     }
     for (const char *end = bytes + size; bytes < end;) {
-        ssize_t count = pread(spool->descriptor, bytes, (size_t)(end - bytes), spool->position);
+        ssize_t count = pread(spool->descriptor, bytes, (size_t)(end - bytes), *position);
         if (count <= 0)
             return fail(spool, "read", error);
         bytes += count;
-        spool->position += count;
+        *position += count;
     }
     return true;
 }
 
-bool etl_spool_next(EtlSpool *spool, EtlBuffer *frame, EtlError *error)
+bool etl_spool_read(const EtlSpool *spool, int64_t *position, EtlBuffer *frame, EtlError *error)
 {
     size_t size;
-    if (spool->position == spool->written + (int64_t)spool->unwritten.length ||
-        !take_bytes(spool, (char *)&size, sizeof size, error))
+    if (*position == etl_spool_size(spool) ||
+        !take_bytes(spool, position, (char *)&size, sizeof size, error))
         return false;
     frame->length = 0;
     if (!etl_buffer_reserve(frame, size))
         return etl_error_memory(error);
     frame->length = size;
-    return take_bytes(spool, frame->data, size, error);
+    return take_bytes(spool, position, frame->data, size, error);
+}
+
+bool etl_spool_next(EtlSpool *spool, EtlBuffer *frame, EtlError *error)
+{
+    return etl_spool_read(spool, &spool->position, frame, error);
+}
+
+void etl_spool_clear(EtlSpool *spool)
+{
+    if (spool->has_file)
+        close(spool->descriptor);
+    spool->unwritten.length = 0;
+    *spool = (EtlSpool){.folder = spool->folder, .unwritten = spool->unwritten};
 }
 
 void etl_spool_free(EtlSpool *spool)
 {
-    if (spool->has_file)
-        close(spool->descriptor);
+    etl_spool_clear(spool);
     etl_buffer_free(&spool->unwritten);
-    *spool = (EtlSpool){.folder = spool->folder};
 }

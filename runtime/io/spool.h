@@ -28,6 +28,17 @@ static inline bool etl_spool_add(EtlSpool *spool, EtlText frame, EtlError *error
 bool etl_spool_rewind(EtlSpool *spool, EtlError *error);
 /* Replaces the buffer's bytes by the next frame. False after the last, or an error. */
 bool etl_spool_next(EtlSpool *spool, EtlBuffer *frame, EtlError *error);
+/* Once it has been rewound: the same for the frame at `*position`, which moves on to the next. */
+bool etl_spool_read(const EtlSpool *spool, int64_t *position, EtlBuffer *frame, EtlError *error);
+
+/* The position after its last frame. */
+static inline int64_t etl_spool_size(const EtlSpool *spool)
+{
+    return spool->written + (int64_t)spool->unwritten.length;
+}
+
+/* Empties it, but keeps its memory. */
+void etl_spool_clear(EtlSpool *spool);
 /* Leaves it empty, and fit for use. */
 void etl_spool_free(EtlSpool *spool);
 

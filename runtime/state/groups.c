@@ -135,9 +135,11 @@ static void close_groups(void *store)
     free(groups);
 }
 
-const EtlSinkType etl_groups_sink =
-    ETL_STORE_SINK(.open = open_groups, .begin = begin_groups, .write = write_values,
-                   .seal = seal_groups, .close = close_groups);
+const EtlSinkType etl_groups_sink = {.open = open_groups,
+                                     .begin = begin_groups,
+                                     .write = write_values,
+                                     .seal = seal_groups,
+                                     .close = close_groups};
 
 /* The groups stay where they are until this thread's next batch, and so while the next segment
  * runs. */

@@ -108,6 +108,8 @@ static void close_store(void *state)
     free(store);
 }
 
-const EtlSinkType etl_join_sink =
-    ETL_STORE_SINK(.open = open_store, .begin = begin_store, .write = write_entries,
-                   .seal = seal_store, .close = close_store);
+const EtlSinkType etl_join_sink = {.open = open_store,
+                                   .begin = begin_store,
+                                   .write = write_entries,
+                                   .seal = seal_store,
+                                   .close = close_store};

@@ -12,7 +12,7 @@ typedef struct {
     EtlSorter sorter;
     const EtlRun *run;
     const EtlValue *options;
-    const EtlSourceNames *sources;
+    EtlSourceNames *sources;
 } Store;
 
 typedef struct {
@@ -60,9 +60,11 @@ static void close_store(void *store)
     free(store);
 }
 
-const EtlSinkType etl_sorted_sink =
-    ETL_STORE_SINK(.open = open_store, .begin = begin_store, .write = write_entries,
-                   .seal = seal_store, .close = close_store);
+const EtlSinkType etl_sorted_sink = {.open = open_store,
+                                     .begin = begin_store,
+                                     .write = write_entries,
+                                     .seal = seal_store,
+                                     .close = close_store};
 
 static void *open_source(const EtlOpening *opening, EtlError *error)
 {
@@ -100,6 +102,7 @@ static void load_share(void *store, EtlPiece *piece)
         rows[index] = (EtlStoredRow){(int64_t)index, entry->key, etl_entry_payload(entry).data};
     }
     piece->rows = own->rows.data;
+    piece->has_stored_origins = true;
     piece->record_count = (int64_t)count;
 }
 

@@ -23,11 +23,18 @@ static void *open_split(EtlRun *run, const EtlStep *plan, EtlStepTraits *traits,
     return split;
 }
 
+static EtlText text_at(const EtlVisit *visit, int32_t argument, const char *row)
+{
+    static const char nothing[ETL_PADDING];
+    return etl_argument_is_null(visit, argument, row) ? (EtlText){nothing, 0}
+                                                      : etl_argument_bytes(visit, argument, row);
+}
+
 /* An empty separator, or a NULL one, leaves the text whole. */
 static const char *find_separator(const EtlVisit *visit, const char *row, size_t from)
 {
-    EtlText text = etl_argument_bytes(visit, TEXT, row);
-    EtlText separator = etl_argument_bytes(visit, SEPARATOR, row);
+    EtlText text = text_at(visit, TEXT, row);
+    EtlText separator = text_at(visit, SEPARATOR, row);
     return separator.length > 0 ? etl_find(etl_span(text.data + from, etl_end(text)), separator)
                                 : NULL;
 }
@@ -39,8 +46,8 @@ static void prepare_split(void *step, EtlVisit *visit)
         (uint64_t)(visit->batch.count * (split->copies > 0 ? split->copies : 1));
     for (int64_t index = 0; split->copies == 0 && index < visit->batch.count; index++) {
         const char *row = etl_row_at(visit, index);
-        const char *start = etl_argument_bytes(visit, TEXT, row).data;
-        size_t skip = etl_argument_bytes(visit, SEPARATOR, row).length;
+        const char *start = text_at(visit, TEXT, row).data;
+        size_t skip = text_at(visit, SEPARATOR, row).length;
         for (const char *at = find_separator(visit, row, 0); at;
              at = find_separator(visit, row, (size_t)(at - start) + skip))
             visit->progress->total++;
@@ -70,11 +77,11 @@ static void apply_split(void *step, EtlVisit *visit)
             memcpy(copy + result.offset, &progress->copies, sizeof(int64_t));
             progress->copies++;
         } else {
-            EtlText text = etl_argument_bytes(visit, TEXT, copy);
+            EtlText text = text_at(visit, TEXT, copy);
             const char *end = find_separator(visit, copy, progress->copies);
             EtlText part = etl_span(text.data + progress->copies, end ? end : etl_end(text));
             memcpy(copy + result.offset, &part, sizeof part);
-            progress->copies += part.length + etl_argument_bytes(visit, SEPARATOR, copy).length;
+            progress->copies += part.length + text_at(visit, SEPARATOR, copy).length;
             is_last = !end;
         }
         progress->row += is_last;

@@ -1,23 +1,5 @@
 #include "runtime/state/store.h"
 
-const char *etl_store_place(const void *store)
-{
-    (void)store;
-    return NULL;
-}
-
-size_t etl_store_row_room(const void *store)
-{
-    (void)store;
-    return 0;
-}
-
-bool etl_store_finish(void *store, EtlError *error)
-{
-    (void)store, (void)error;
-    return true;
-}
-
 EtlProbe *etl_probe_batch(EtlVisit *visit, size_t *size)
 {
     EtlBuffer *room = &visit->encoded->bytes;

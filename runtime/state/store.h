@@ -8,18 +8,6 @@
 #include "runtime/exec/step.h"
 #include "runtime/state/hash_table.h"
 
-/* These parts of a sink's type are the same for all stores. */
-const char *etl_store_place(const void *store);
-size_t etl_store_row_room(const void *store);
-bool etl_store_finish(void *store, EtlError *error);
-
-#define ETL_STORE_SINK(...)          \
-    {.place = etl_store_place,       \
-     .row_room = etl_store_row_room, \
-     .prepare = etl_store_finish,    \
-     .commit = etl_store_finish,     \
-     __VA_ARGS__}
-
 /* A batch's keys, from its step's first argument, as probes in the visit's `encoded` bytes; NULL
  * after an error. Adds their lengths to `*size`. */
 EtlProbe *etl_probe_batch(EtlVisit *visit, size_t *size);

@@ -34,7 +34,7 @@ static void *open_window(EtlRun *run, const EtlStep *plan, EtlStepTraits *traits
     *window = (Window){.run = run,
                        .function = (EtlWindowFunction)etl_option_number(options, ETL_OPTION_FORMAT),
                        .distance = etl_option_number(options, ETL_OPTION_LAST)};
-    window->is_holding = window->function != ETL_WINDOW_FIRST;
+    traits->needs_all_rows = window->is_holding = window->function != ETL_WINDOW_FIRST;
     traits->holds = true;
     return window;
 }
@@ -161,9 +161,7 @@ static void resume_window(void *step, EtlVisit *visit)
             etl_keep_copy(visit->context, packed.data, packed.length, &packed) != ETL_OK)
             etl_error_memory(visit->error);
         set_result(visit, etl_row_at(visit, row), packed, !has_result);
-        if (has_result && packed.length == 0)
-            etl_refuse(visit, row, visit->plan->handler, "",
-                       "overflow: the sum has more than 38 digits");
+
         window->next = has_result ? etl_sorter_next(&window->results, visit->error) : window->next;
     }
 }

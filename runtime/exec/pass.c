@@ -1,0 +1,129 @@
+/* One pass of a flow: its source read to the end, and each block taken through its segments. */
+#include "runtime/exec/flow.h"
+
+#include <stdlib.h>
+
+/* A database takes each block in a few round trips, and each of several connections in a load and a
+ * commit of its own. */
+static size_t block_size_of(const EtlPassRun *pass)
+{
+    enum { DATABASE_BLOCK_SIZE = 512 << 10 };
+    if (pass->database_step == ETL_NONE)
+        return 0;
+    const EtlValue *options = pass->flow->run->context.variables +
+                              pass->plan->segments[pass->database_step].step->options;
+    return (size_t)DATABASE_BLOCK_SIZE << (etl_option_number(options, ETL_OPTION_CONNECTIONS) > 1);
+}
+
+static int32_t database_step_of(const EtlPass *plan)
+{
+    for (int32_t segment = 0; segment < plan->segment_count; segment++) {
+        const EtlStep *step = plan->segments[segment].step;
+        if (step && !((const EtlStepType *)step->type)->is_local)
+            return segment;
+    }
+    return ETL_NONE;
+}
+
+EtlOpening etl_opening_of(EtlFlow *flow, const EtlEndpoint *endpoint)
+{
+    return (EtlOpening){.endpoint = endpoint,
+                        .options = flow->run->context.variables + endpoint->options,
+                        .run = flow->run,
+                        .plan = flow->plan,
+                        .sources = &flow->sources};
+}
+
+static bool open_source(EtlPassRun *pass)
+{
+    EtlFlow *flow = pass->flow;
+    EtlOpening opening = etl_opening_of(flow, &pass->plan->source);
+    opening.pass = pass->plan;
+    opening.kernels = &pass->plan->kernels;
+    opening.stop = &pass->stop;
+    opening.block_size = block_size_of(pass);
+    opening.store = pass->plan->store == ETL_NONE ? NULL : flow->sinks[pass->plan->store].state;
+    pass->source = pass->source_type->open(&opening, &flow->error);
+    return pass->source && !flow->error.is_set;
+}
+
+bool etl_open_pass(EtlFlow *flow, int32_t number)
+{
+    const EtlPass *plan = &flow->plan->passes[number];
+    EtlPassRun *pass = &flow->passes[number];
+    size_t segments = (size_t)plan->segment_count;
+    *pass = (EtlPassRun){.flow = flow,
+                         .plan = plan,
+                         .source_type = plan->source.type,
+                         .carries = (EtlCarryState **)calloc(segments, sizeof *pass->carries),
+                         .stations = calloc(segments, sizeof *pass->stations),
+                         .database_step = database_step_of(plan),
+                         .threads = flow->run->threads,
+                         .marks = calloc((size_t)plan->field_count + 1, sizeof *pass->marks)};
+    bool has_all = pass->carries && pass->stations && pass->marks;
+    for (size_t index = 0; has_all && index < segments; index++) {
+        pass->carries[index] =
+            calloc((size_t)plan->segments[index].carry_count + 1, sizeof(EtlCarryState));
+        has_all = pass->carries[index] != NULL;
+    }
+    return has_all ? plan->store != ETL_NONE || open_source(pass) : etl_error_memory(&flow->error);
+}
+
+/* A failed block is written too: standard output gets the rows before an error, and a reject file
+ * the errors before it. */
+static bool commit_block(EtlWork *work)
+{
+    EtlFlow *flow = work->flow;
+    EtlPassRun *pass = work->pass;
+    const EtlPiece *piece = &work->piece;
+    bool goes_on = work->stopped_at == ETL_NONE ? etl_settle_faults(work) : etl_run_tail(work);
+    pass->has_ended |= work->ends_input;
+    pass->read += work->ends_input ? work->needed_records : piece->record_count;
+    flow->counts.skipped += piece->skipped;
+    etl_work_write(work);
+    if (work->step_error.is_set)
+        etl_error_pass(&flow->error, &work->step_error);
+    if (piece->error.is_set)
+        etl_error_pass(&pass->input_error, &piece->error);
+    else if (flow->run->is_cancelled)
+        etl_error(&flow->error, "%s: cancelled", flow->plan->place);
+    return goes_on && !flow->error.is_set && !piece->error.is_set && !pass->has_ended;
+}
+
+bool etl_run_pass(EtlPassRun *pass)
+{
+    EtlFlow *flow = pass->flow;
+    int64_t rejected_before = flow->counts.rejected;
+    if (etl_begin_stations(pass, etl_begin_stores(pass)) && (pass->source || open_source(pass))) {
+        etl_run_workers(pass, commit_block);
+        etl_release_tail(pass);
+    }
+    if (pass->input_error.is_set && !pass->has_ended)
+        etl_error_pass(&flow->error, &pass->input_error);
+    flow->counts.read += pass->plan->store == ETL_NONE ? pass->read : 0;
+    etl_end_stations(pass);
+    etl_close_source(pass);
+    return !flow->error.is_set &&
+           etl_check_rejected(pass, flow->counts.rejected - rejected_before) &&
+           etl_end_stores(pass);
+}
+
+void etl_close_source(EtlPassRun *pass)
+{
+    if (pass->source && pass->source_type->close)
+        pass->source_type->close(pass->source);
+    pass->source = NULL;
+}
+
+void etl_close_pass(EtlPassRun *pass)
+{
+    for (int32_t index = 0; pass->carries && index < pass->plan->segment_count; index++) {
+        for (int32_t carry = 0;
+             pass->carries[index] && carry < pass->plan->segments[index].carry_count; carry++)
+            etl_buffer_free(&pass->carries[index][carry].text);
+        free(pass->carries[index]);
+    }
+    free((void *)pass->carries);
+    free(pass->stations);
+    free(pass->marks);
+}
