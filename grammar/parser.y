@@ -50,38 +50,47 @@ static void grammar_error(const Span *span, void *scanner, Parser *parser, const
 %token AT_MOST "<=" AT_LEAST ">=" UNEQUAL "<>"
 %token AS "as" CASE "case" CAST "cast" DISTINCT "distinct" FALSE "false" FROM "from" NOT "not"
 %token NULL "null" ON "on" TRUE "true" USING "using" VALUES "values" WHEN "when"
-%token AND "and" ANTI "anti" APPLY "apply" BETWEEN "between" BUILTIN "builtin" CALL "call"
-%token CHECK "check" CLEAR "clear" CONNECTION "connection" CROSS "cross" CTRL "ctrl"
-%token CURRENCY "currency" DECIMAL "decimal" DEFAULT "default" DELETE "delete" DIV "div" DOWN "down"
-%token DROP "drop" ECHO "echo" ELSE "else" END "end" ERROR_WORD "error" FILL "fill" FORMAT "format"
-%token FULL "full" FUNCTION "function" GROUPING "grouping" IF "if" ILIKE "ilike" IMPLIED "implied"
+%token ADJACENT "adjacent" AGGREGATE "aggregate" AND "and" ANTI "anti" APPLY "apply" ASC "asc"
+%token BETWEEN "between" BUILTIN "builtin" BY "by" CALL "call" CHECK "check" CLEAR "clear"
+%token CONNECTION "connection" COUNT "count" CROSS "cross" CTRL "ctrl" CURRENCY "currency"
+%token DECIMAL "decimal" DEFAULT "default" DELETE "delete" DESC "desc" DISTRIBUTE "distribute"
+%token DIV "div" DOWN "down" DROP "drop" DUPLICATES "duplicates" ECHO "echo" ELSE "else" END "end"
+%token ERROR_WORD "error" FILL "fill" FIRST "first" FOR "for" FORMAT "format" FULL "full"
+%token FUNCTION "function" GROUP "group" GROUPING "grouping" IF "if" ILIKE "ilike" IMPLIED "implied"
 %token IMPORT "import" IN "in" INSERT "insert" INTERVAL "interval" INTO "into" IS "is" JOIN "join"
-%token KEEP "keep" KEY "key" LANG "lang" LEFT "left" LIKE "like" LIMIT "limit" MAP "map"
+%token KEEP "keep" KEY "key" LANG "lang" LAST "last" LEFT "left" LIKE "like" LIMIT "limit" MAP "map"
 %token MATCH "match" MISSING "missing" MOD "mod" NULLS "nulls" OFFSET "offset" ONLY "only" OR "or"
-%token PARAM "param" PARSE "parse" PERCENT "percent" POSITION "position" RENAME "rename"
-%token REPEAT "repeat" RETURNING "returning" RIGHT "right" SCHEMA "schema" SECRET "secret"
-%token SELECT "select" SEMI "semi" SERVER "server" SET "set" SKIP "skip" SQL "sql" STREAM "stream"
-%token THEN "then" TRANSACTION "transaction" TRIM "trim" UPDATE "update" UPSERT "upsert"
-%token WHERE "where"
+%token ORDER "order" OVER "over" PARAM "param" PARSE "parse" PARTITION "partition" PERCENT "percent"
+%token PIPELINE "pipeline" PIVOT "pivot" POSITION "position" RENAME "rename" REPEAT "repeat"
+%token RETURNING "returning" RIGHT "right" RUN "run" SCHEMA "schema" SECRET "secret" SELECT "select"
+%token SEMI "semi" SERVER "server" SET "set" SKIP "skip" SPLIT "split" SQL "sql" STREAM "stream"
+%token SWITCH "switch" THEN "then" TRANSACTION "transaction" TRIM "trim" UNION "union"
+%token UNPIVOT "unpivot" UPDATE "update" UPSERT "upsert" WAIT "wait" WHERE "where"
 
 %type <Name> name side
-%type <NameList> names traits aliases bracketed_names fills clears
+%type <NameList> names traits aliases bracketed_names fills clears group_by distinct_on count_as
 %type <Expr *> expr conjunction negation test comparison membership sum product signed postfix
 %type <Expr *> primary literal constant number text optional_expr when optional_where otherwise format row
-%type <Expr *> control_expr
-%type <ExprList> exprs bracketed_exprs whens rows
+%type <Expr *> control_expr function_call
+%type <ExprList> exprs bracketed_exprs whens rows partition
 %type <const char *> comparator likeness adder multiplier
-%type <bool> negated repeats percent nulls_match
+%type <bool> negated repeats percent nulls_match adjacent descends nulls_first
 %type <TypeName *> type
 %type <Attribute> attribute position map
 %type <AttributeList> attributes control_position
 %type <Column> column sink_column parameter returned control_column
-%type <ColumnList> columns sink_columns parameters parameter_list stream_parameters
+%type <ColumnList> columns sink_columns parameters parameter_list optional_parameters
 %type <ColumnList> returning returned_list returned_columns
-%type <Binding> argument assignment selection renaming
+%type <Binding> argument assignment selection named_expr renaming
 %type <BindingList> arguments assignments selections renamings argument_list optional_assignments sql_arguments
-%type <Endpoint *> call shaped_call source unnamed_source sink shaped_sink
+%type <BindingList> named_exprs
+%type <Endpoint *> call bare_name shaped_call source unnamed_source sink shaped_sink duplicates
 %type <Stage> stage handling upsert_start join_start
+%type <StageList> stages
+%type <Branch> when_branch else_branch turn
+%type <BranchList> when_branches branches turns
+%type <Ordering> ordering
+%type <OrderingList> order_by optional_order
 %type <Change *> matching upsert_clauses insert_only
 %type <JoinKind> join_kind
 %type <Flow *> flow
@@ -104,7 +113,11 @@ statements
     | statements error ';'
     ;
 block: '{' statements '}' { $$ = $statements; };
-compound: "transaction" block { $$ = (Statement){.kind = STATEMENT_TRANSACTION, .body = $block}; };
+compound
+    : "transaction" block { $$ = (Statement){.kind = STATEMENT_TRANSACTION, .body = $block}; }
+    | "pipeline" name optional_parameters block
+      { $$ = (Statement){.kind = STATEMENT_PIPELINE, .name = $name, .columns = $optional_parameters, .body = $block}; }
+    ;
 
 statement
     : "import" text { $$ = (Statement){.kind = STATEMENT_IMPORT, .value = $text}; }
@@ -119,8 +132,8 @@ statement
     | "builtin" "function" name '(' parameter_list repeats ')' type traits '=' text
       { $$ = (Statement){.kind = STATEMENT_BUILTIN, .name = $name, .columns = $parameter_list,
                          .repeats_last = $repeats, .type = $type, .traits = $traits, .value = $text}; }
-    | "stream" name stream_parameters '=' flow
-      { $$ = (Statement){.kind = STATEMENT_STREAM, .name = $name, .columns = $stream_parameters, .flow = $flow}; }
+    | "stream" name optional_parameters '=' flow
+      { $$ = (Statement){.kind = STATEMENT_STREAM, .name = $name, .columns = $optional_parameters, .flow = $flow}; }
     | "connection" name '=' call { $$ = (Statement){.kind = STATEMENT_CONNECTION, .name = $name, .endpoint = $call}; }
     | "connection" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | "param" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
@@ -128,6 +141,8 @@ statement
     | "function" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | "stream" name junk { $$ = (Statement){.kind = STATEMENT_INVALID, .name = $name}; }
     | flow { $$ = (Statement){.kind = STATEMENT_FLOW, .flow = $flow}; }
+    | "run" bare_name { $$ = (Statement){.kind = STATEMENT_RUN, .endpoint = $bare_name}; }
+    | "run" call { $$ = (Statement){.kind = STATEMENT_RUN, .endpoint = $call}; }
     | "echo" expr { $$ = (Statement){.kind = STATEMENT_ECHO, .value = $expr}; }
     | "sql" sql_arguments
       { $$ = (Statement){.kind = STATEMENT_SQL,
@@ -148,7 +163,7 @@ comma: %empty | ',';
 repeats: %empty { $$ = false; } | "..." { $$ = true; };
 traits: %empty { EMPTY($$); } | traits NAME { $$ = $1; PUSH($$, $NAME); };
 
-stream_parameters: %empty { EMPTY($$); } | '(' parameter_list ')' { $$ = $parameter_list; };
+optional_parameters: %empty { EMPTY($$); } | '(' parameter_list ')' { $$ = $parameter_list; };
 parameter_list: %empty { EMPTY($$); } | parameters comma;
 parameters
     : parameter { EMPTY($$); PUSH($$, $parameter); }
@@ -215,7 +230,8 @@ flow
     | flow "|>" stage { $$ = $1; $stage.span = @stage; PUSH($$->stages, $stage); }
     ;
 
-unnamed_source: name { $$ = NEW(Endpoint, .name = $name, .span = @$); } | shaped_call;
+bare_name: name { $$ = NEW(Endpoint, .name = $name, .span = @$); };
+unnamed_source: bare_name | shaped_call;
 source
     : unnamed_source
     | unnamed_source "as" aliases { $$ = $1; $$->aliases = $aliases; }
@@ -227,7 +243,7 @@ shaped_call
     | call name { $$ = $call; $$->schema = $name; }
     | call '(' columns comma ')' { $$ = $call; $$->columns = $columns; }
     ;
-sink: call | shaped_sink;
+sink: bare_name | call | shaped_sink;
 shaped_sink
     : call name { $$ = $call; $$->schema = $name; }
     | call '(' sink_columns comma ')' { $$ = $call; $$->columns = $sink_columns; }
@@ -277,6 +293,24 @@ stage
     | join_start
     | join_start "on" expr { $$ = $1; $$.value = $expr; }
     | join_start "using" bracketed_names { $$ = $1; $$.names = $bracketed_names; }
+    | "aggregate" named_exprs group_by
+      { $$ = (Stage){.kind = STAGE_AGGREGATE, .bindings = $named_exprs, .names = $group_by}; }
+    | "pivot" expr "for" sum "in" '(' exprs comma ')' group_by
+      { $$ = (Stage){.kind = STAGE_PIVOT, .value = $expr, .second = $sum, .choices = $exprs, .names = $group_by}; }
+    | "unpivot" bracketed_names "as" '(' name[label] ',' name[value] comma ')'
+      { $$ = (Stage){.kind = STAGE_UNPIVOT, .names = $bracketed_names}; PUSH($$.aliases, $label); PUSH($$.aliases, $value); }
+    | "split" expr[whole] "by" expr[separator] "as" name
+      { $$ = (Stage){.kind = STAGE_SPLIT, .value = $whole, .second = $separator}; PUSH($$.aliases, $name); }
+    | "distinct" adjacent distinct_on count_as duplicates
+      { $$ = (Stage){.kind = STAGE_DISTINCT, .is_adjacent = $adjacent, .names = $distinct_on, .aliases = $count_as,
+                     .endpoint = $duplicates}; }
+    | order_by { $$ = (Stage){.kind = STAGE_ORDER, .order = $order_by}; }
+    | "union" source { $$ = (Stage){.kind = STAGE_UNION, .endpoint = $source}; }
+    | "wait" { $$ = (Stage){.kind = STAGE_WAIT}; }
+    | "wait" "last" { $$ = (Stage){.kind = STAGE_WAIT, .passes_last = true}; }
+    | "switch" optional_expr '{' branches '}'
+      { $$ = (Stage){.kind = STAGE_SWITCH, .value = $optional_expr, .branches = $branches}; }
+    | "distribute" '{' turns '}' { $$ = (Stage){.kind = STAGE_DISTRIBUTE, .branches = $turns}; }
     | "on" "error" handling { $$ = $handling; }
     | "on" "error" "limit" expr percent handling { $$ = $handling; $$.value = $expr; $$.is_percent = $percent; }
     | junk { $$ = (Stage){.kind = STAGE_INVALID}; }
@@ -286,6 +320,34 @@ join_kind
     : %empty { $$ = JOIN_INNER; } | "left" { $$ = JOIN_LEFT; } | "right" { $$ = JOIN_RIGHT; }
     | "full" { $$ = JOIN_FULL; } | "cross" { $$ = JOIN_CROSS; } | "semi" { $$ = JOIN_SEMI; }
     | "anti" { $$ = JOIN_ANTI; }
+    ;
+
+group_by: %empty { EMPTY($$); } | "group" "by" names { $$ = $names; };
+adjacent: %empty { $$ = false; } | "adjacent" { $$ = true; };
+distinct_on: %empty { EMPTY($$); } | "on" bracketed_names { $$ = $bracketed_names; };
+count_as: %empty { EMPTY($$); } | "count" "as" name { EMPTY($$); PUSH($$, $name); };
+duplicates: %empty { $$ = NULL; } | "duplicates" "into" sink { $$ = $sink; };
+
+order_by
+    : "order" "by" ordering { EMPTY($$); PUSH($$, $ordering); }
+    | order_by ',' ordering { $$ = $1; PUSH($$, $ordering); }
+    ;
+ordering: expr descends nulls_first { $$ = (Ordering){$expr, $descends, $nulls_first}; };
+descends: %empty { $$ = false; } | "asc" { $$ = false; } | "desc" { $$ = true; };
+nulls_first: %empty { $$ = false; } | "nulls" "last" { $$ = false; } | "nulls" "first" { $$ = true; };
+
+branches: when_branches | when_branches else_branch { $$ = $1; PUSH($$, $else_branch); };
+when_branches
+    : when_branch { EMPTY($$); PUSH($$, $when_branch); }
+    | when_branches when_branch { $$ = $1; PUSH($$, $when_branch); }
+    ;
+when_branch: "when" exprs "then" stages ';' { $$ = (Branch){$exprs, $stages, @$}; };
+else_branch: "else" stages ';' { $$ = (Branch){.stages = $stages, .span = @$}; };
+turns: turn { EMPTY($$); PUSH($$, $turn); } | turns turn { $$ = $1; PUSH($$, $turn); };
+turn: stages ';' { $$ = (Branch){.stages = $stages, .span = @$}; };
+stages
+    : stage { EMPTY($$); $stage.span = @stage; PUSH($$, $stage); }
+    | stages "|>" stage { $$ = $1; $stage.span = @stage; PUSH($$, $stage); }
     ;
 
 /* A schema may be named `key` or `returning`, so what follows a bare call is spelled out. */
@@ -346,8 +408,13 @@ selections
 selection
     : '*' { $$ = (Binding){.span = @$}; }
     | expr { $$ = (Binding){.value = $expr, .span = @$}; }
-    | expr "as" name { $$ = (Binding){$name, $expr, @$}; }
+    | named_expr
     ;
+named_exprs
+    : named_expr { EMPTY($$); PUSH($$, $named_expr); }
+    | named_exprs ',' named_expr { $$ = $1; PUSH($$, $named_expr); }
+    ;
+named_expr: expr "as" name { $$ = (Binding){$name, $expr, @$}; };
 renamings
     : renaming { EMPTY($$); PUSH($$, $renaming); }
     | renamings ',' renaming { $$ = $1; PUSH($$, $renaming); }
@@ -406,7 +473,9 @@ primary
     : literal
     | name { $$ = EXPR(.kind = EXPR_NAME, .span = @$, .name = $name); }
     | name[table] '.' name[field] { $$ = EXPR(.kind = EXPR_NAME, .span = @$, .qualifier = $table, .name = $field); }
-    | call { $$ = expr_call(parser, $call); }
+    | function_call
+    | function_call "over" '(' partition optional_order ')'
+      { $1->span = @$; $1->window = NEW(Window, $partition, $optional_order); $$ = expr_make(parser, *$1); }
     | '(' expr ')' { $$ = expr_wrap(parser, EXPR_GROUP, @$, $expr); }
     | '[' bracketed_exprs ']' { $$ = EXPR(.kind = EXPR_LIST, .span = @$, .operands = $bracketed_exprs); }
     | "interval" number name { $$ = expr_wrap(parser, EXPR_INTERVAL, @$, $number); $$->name = $name; }
@@ -415,6 +484,14 @@ primary
     | "case" optional_expr whens otherwise "end"
       { $$ = EXPR(.kind = EXPR_CASE, .span = @$, .subject = $optional_expr, .operands = $whens, .otherwise = $otherwise); }
     ;
+function_call
+    : call { $$ = expr_call(parser, $call); }
+    | name '(' '*' ')' { $$ = EXPR(.kind = EXPR_CALL, .span = @$, .name = $name, .has_star = true); }
+    | name '(' "distinct" exprs comma ')'
+      { $$ = EXPR(.kind = EXPR_CALL, .span = @$, .name = $name, .operands = $exprs, .is_distinct = true); }
+    ;
+partition: %empty { EMPTY($$); } | "partition" "by" exprs { $$ = $exprs; };
+optional_order: %empty { EMPTY($$); } | order_by;
 literal
     : number
     | text
@@ -468,14 +545,17 @@ control_expr
 
 name: NAME | keyword { $$ = token_name(parser, @$); };
 keyword
-    : "and" | "anti" | "apply" | "between" | "builtin" | "call" | "check" | "clear" | "connection"
-    | "cross" | "ctrl" | "currency" | "decimal" | "default" | "delete" | "div" | "down" | "drop"
-    | "echo" | "else" | "end" | "error" | "fill" | "format" | "full" | "function" | "grouping"
-    | "if" | "ilike" | "implied" | "import" | "in" | "insert" | "interval" | "into" | "is" | "join"
-    | "keep" | "key" | "lang" | "left" | "like" | "limit" | "map" | "match" | "missing" | "mod"
-    | "nulls" | "offset" | "only" | "or" | "param" | "parse" | "percent" | "position" | "rename"
-    | "repeat" | "returning" | "right" | "schema" | "secret" | "select" | "semi" | "server" | "set"
-    | "skip" | "sql" | "stream" | "then" | "transaction" | "trim" | "update" | "upsert" | "where"
+    : "adjacent" | "aggregate" | "and" | "anti" | "apply" | "asc" | "between" | "builtin" | "by"
+    | "call" | "check" | "clear" | "connection" | "count" | "cross" | "ctrl" | "currency"
+    | "decimal" | "default" | "delete" | "desc" | "distribute" | "div" | "down" | "drop"
+    | "duplicates" | "echo" | "else" | "end" | "error" | "fill" | "first" | "for" | "format"
+    | "full" | "function" | "group" | "grouping" | "if" | "ilike" | "implied" | "import" | "in"
+    | "insert" | "interval" | "into" | "is" | "join" | "keep" | "key" | "lang" | "last" | "left"
+    | "like" | "limit" | "map" | "match" | "missing" | "mod" | "nulls" | "offset" | "only" | "or"
+    | "order" | "over" | "param" | "parse" | "partition" | "percent" | "pipeline" | "pivot"
+    | "position" | "rename" | "repeat" | "returning" | "right" | "run" | "schema" | "secret"
+    | "select" | "semi" | "server" | "set" | "skip" | "split" | "sql" | "stream" | "switch" | "then"
+    | "transaction" | "trim" | "union" | "unpivot" | "update" | "upsert" | "wait" | "where"
     ;
 
 %%

@@ -33,38 +33,49 @@ DIGITS  [0-9]+
 "/*" { UNCLOSED("comment"); }
 <PROGRAM>"#!".* { if (yylloc->start > 0) return TOKEN_GRAMMAR_UNDEF; }
 
+adjacent   return TOKEN_ADJACENT;
+aggregate  return TOKEN_AGGREGATE;
 and        return TOKEN_AND;
 anti       return TOKEN_ANTI;
 apply      return TOKEN_APPLY;
 as         return TOKEN_AS;
+asc        return TOKEN_ASC;
 between    return TOKEN_BETWEEN;
 builtin    return TOKEN_BUILTIN;
+by         return TOKEN_BY;
 call       return TOKEN_CALL;
 case       return TOKEN_CASE;
 cast       return TOKEN_CAST;
 check      return TOKEN_CHECK;
 clear      return TOKEN_CLEAR;
 connection return TOKEN_CONNECTION;
+count      return TOKEN_COUNT;
 cross      return TOKEN_CROSS;
 ctrl       return TOKEN_CTRL;
 currency   return TOKEN_CURRENCY;
 decimal    return TOKEN_DECIMAL;
 default    return TOKEN_DEFAULT;
 delete     return TOKEN_DELETE;
+desc       return TOKEN_DESC;
 distinct   return TOKEN_DISTINCT;
+distribute return TOKEN_DISTRIBUTE;
 div        return TOKEN_DIV;
 down       return TOKEN_DOWN;
 drop       return TOKEN_DROP;
+duplicates return TOKEN_DUPLICATES;
 echo       return TOKEN_ECHO;
 else       return TOKEN_ELSE;
 end        return TOKEN_END;
 error      return TOKEN_ERROR_WORD;
 false      return TOKEN_FALSE;
 fill       return TOKEN_FILL;
+first      return TOKEN_FIRST;
+for        return TOKEN_FOR;
 format     return TOKEN_FORMAT;
 from       return TOKEN_FROM;
 full       return TOKEN_FULL;
 function   return TOKEN_FUNCTION;
+group      return TOKEN_GROUP;
 grouping   return TOKEN_GROUPING;
 if         return TOKEN_IF;
 ilike      return TOKEN_ILIKE;
@@ -79,6 +90,7 @@ join       return TOKEN_JOIN;
 keep       return TOKEN_KEEP;
 key        return TOKEN_KEY;
 lang       return TOKEN_LANG;
+last       return TOKEN_LAST;
 left       return TOKEN_LEFT;
 like       return TOKEN_LIKE;
 limit      return TOKEN_LIMIT;
@@ -93,14 +105,20 @@ offset     return TOKEN_OFFSET;
 on         return TOKEN_ON;
 only       return TOKEN_ONLY;
 or         return TOKEN_OR;
+order      return TOKEN_ORDER;
+over       return TOKEN_OVER;
 param      return TOKEN_PARAM;
 parse      return TOKEN_PARSE;
+partition  return TOKEN_PARTITION;
 percent    return TOKEN_PERCENT;
+pipeline   return TOKEN_PIPELINE;
+pivot      return TOKEN_PIVOT;
 position   return TOKEN_POSITION;
 rename     return TOKEN_RENAME;
 repeat     return TOKEN_REPEAT;
 returning  return TOKEN_RETURNING;
 right      return TOKEN_RIGHT;
+run        return TOKEN_RUN;
 schema     return TOKEN_SCHEMA;
 secret     return TOKEN_SECRET;
 select     return TOKEN_SELECT;
@@ -108,16 +126,21 @@ semi       return TOKEN_SEMI;
 server     return TOKEN_SERVER;
 set        return TOKEN_SET;
 skip       return TOKEN_SKIP;
+split      return TOKEN_SPLIT;
 sql        return TOKEN_SQL;
 stream     return TOKEN_STREAM;
+switch     return TOKEN_SWITCH;
 then       return TOKEN_THEN;
 transaction return TOKEN_TRANSACTION;
 trim       return TOKEN_TRIM;
 true       return TOKEN_TRUE;
+union      return TOKEN_UNION;
+unpivot    return TOKEN_UNPIVOT;
 update     return TOKEN_UPDATE;
 upsert     return TOKEN_UPSERT;
 using      return TOKEN_USING;
 values     return TOKEN_VALUES;
+wait       return TOKEN_WAIT;
 when       return TOKEN_WHEN;
 where      return TOKEN_WHERE;
 <CONTROL>end[ \t\r\n]*; return TOKEN_END;
@@ -148,15 +171,17 @@ where      return TOKEN_WHERE;
 ">="      return TOKEN_AT_LEAST;
 "<>"|"!=" return TOKEN_UNEQUAL;
 
-[(\[] {
-    if (++yyextra->open_brackets <= NESTING_LIMIT)
+[(\[{] {
+    int *depth = *yytext == '{' ? &yyextra->open_braces : &yyextra->open_brackets;
+    if (++*depth <= NESTING_LIMIT)
         return *yytext;
     parser_too_deep(yyextra, *yylloc);
     return TOKEN_YYEOF;
 }
 [)\]] { yyextra->open_brackets--; return *yytext; }
+"}"   { yyextra->open_braces -= yyextra->open_braces > 0; return *yytext; }
 ;     { yyextra->open_brackets = 0; return *yytext; }
-[-+*/%=<>,:.{}"] return *yytext;
+[-+*/%=<>,:."] return *yytext;
 [\xc0-\xf4][\x80-\xbf]*|. return TOKEN_GRAMMAR_UNDEF;
 
 <<EOF>> { *yylloc = (Span){yyextra->module->source, yyextra->offset, yyextra->offset}; return TOKEN_YYEOF; }

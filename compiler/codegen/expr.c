@@ -74,7 +74,8 @@ static bool is_harmless(Generator *generator, const IrExpr *expr)
             (!type_is_number((*operand)->type) && (*operand)->type.kind != TYPE_BOOL &&
              returned != generator->boolean))
             return false;
-    return !expr->builtin->traits[TRAIT_VARIES] && returned != generator->int32 &&
+    const bool *traits = expr->builtin->traits;
+    return !traits[TRAIT_VARIES] && !traits[TRAIT_EFFECT] && returned != generator->int32 &&
            (returned == generator->boolean || expr->type.kind == TYPE_DECIMAL);
 }
 

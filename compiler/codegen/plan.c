@@ -1,6 +1,8 @@
 /* A flow's EtlPlan. */
 #include "compiler/codegen/generator.h"
 
+#include "runtime/abi/state.h"
+
 static LLVMValueRef connector_type(Generator *generator, EtlConnector connector)
 {
 #define AS_SYMBOL(id, name, symbol) #symbol,
@@ -92,6 +94,7 @@ static LLVMValueRef emit_step(Generator *generator, const IrNode *node)
                     .duplicate_handler = handler_index(
                         step->duplicate_handler ? step->duplicate_handler : node->handler),
                     .cut_handler = handler_index(step->cut_handler),
+                    .store = step->store,
                     .own = step->own ? step->own->slot : (EtlSlot){0},
                     .has_own = step->own != NULL,
                     .writes = step->writes,
@@ -107,10 +110,17 @@ static LLVMValueRef emit_step(Generator *generator, const IrNode *node)
     return table_finish(generator, &table);
 }
 
-static LLVMValueRef emit_segments(Generator *generator, const IrFlow *flow, Table *sites)
+static size_t input_size_of(const IrPass *pass)
 {
-    const IrChain *chain = &flow->chain;
-    size_t input_size = flow->source.connector == ETL_FROM_RANGE ? sizeof(EtlRangeRow) : 0;
+    if (pass->store != ETL_NONE)
+        return sizeof(EtlStoredRow);
+    return pass->source.connector == ETL_FROM_RANGE ? sizeof(EtlRangeRow) : 0;
+}
+
+static LLVMValueRef emit_segments(Generator *generator, const IrPass *pass, Table *sites)
+{
+    const IrChain *chain = &pass->chain;
+    size_t input_size = input_size_of(pass);
     Table table = {.size = sizeof(EtlSegment)};
     for (size_t index = 0; index < chain->segments.count; index++) {
         const IrSegment *segment = &chain->segments.items[index];
@@ -144,34 +154,94 @@ static LLVMValueRef emit_handlers(Generator *generator, const IrFlow *flow, Tabl
     return table_finish(generator, &table);
 }
 
+static void add_pass(Generator *generator, Table *passes, const IrPass *pass, Table *sites)
+{
+    EtlPass plan = {.source = plan_of(&pass->source),
+                    .segment_count = (int32_t)pass->chain.segments.count,
+                    .field_count = (int32_t)pass->fields.count,
+                    .source_handler = handler_index(pass->source_handler),
+                    .store = pass->store};
+    bool reads_text = (ETL_FROM_FILE | ETL_FROM(LOADER)) & 1U << pass->source.connector;
+    LLVMValueRef segments = emit_segments(generator, pass, sites);
+    table_add(
+        generator, passes, &plan,
+        POINTERS(
+            {offsetof(EtlPass, place),
+             string_constant(generator, span_place(generator->compilation, pass->span))},
+            {offsetof(EtlPass, source.type), connector_type(generator, pass->source.connector)},
+            {offsetof(EtlPass, source.columns), emit_columns(generator, pass->source.columns)},
+            {offsetof(EtlPass, kernels.scan),
+             reads_text ? copied_helper(generator, "etl_scan") : NULL},
+            {offsetof(EtlPass, kernels.is_utf8),
+             reads_text ? copied_helper(generator, "etl_is_utf8") : NULL},
+            {offsetof(EtlPass, segments), segments},
+            {offsetof(EtlPass, fields), emit_columns(generator, pass->fields)}));
+}
+
+static bool is_writer(const IrPass *pass, const IrEndpoint *sink)
+{
+    LIST_EACH (writer, sink->writers)
+        if (*writer == pass)
+            return true;
+    return false;
+}
+
+static bool is_reader(const IrPass *pass, int32_t store)
+{
+    LIST_EACH (segment, pass->chain.segments)
+        if (segment->step && segment->step->step->store == store)
+            return true;
+    return pass->store == store;
+}
+
+/* A store that nothing reads lasts until it is full. */
+static EtlLifetime lifetime_of(const IrFlow *flow, int32_t store)
+{
+    const IrEndpoint *sink = &flow->sinks.items[store];
+    EtlLifetime lifetime = {ETL_NONE, ETL_NONE, ETL_NONE};
+    if (!(ETL_INTO_STORE & 1U << sink->connector))
+        return lifetime;
+    for (int32_t index = 0; index < (int32_t)flow->passes.count; index++) {
+        const IrPass *pass = flow->passes.items[index];
+        bool writes = is_writer(pass, sink);
+        if (writes && lifetime.first_writer == ETL_NONE)
+            lifetime.first_writer = index;
+        if (writes)
+            lifetime.last_writer = index;
+        if (writes || is_reader(pass, store) || pass == sink->marks_reader)
+            lifetime.last_reader = index;
+    }
+    return lifetime;
+}
+
+static LLVMValueRef emit_lifetimes(Generator *generator, const IrFlow *flow)
+{
+    Table table = {.size = sizeof(EtlLifetime)};
+    for (int32_t sink = 0; sink < (int32_t)flow->sinks.count; sink++) {
+        EtlLifetime lifetime = lifetime_of(flow, sink);
+        table_add(generator, &table, &lifetime, NULL, 0);
+    }
+    return table_finish(generator, &table);
+}
+
 LLVMValueRef emit_plan(Generator *generator, const IrFlow *flow)
 {
-    EtlPlan plan = {.source = plan_of(&flow->source),
-                    .segment_count = (int32_t)flow->chain.segments.count,
+    EtlPlan plan = {.pass_count = (int32_t)flow->passes.count,
                     .sink_count = (int32_t)flow->sinks.count,
-                    .handler_count = (int32_t)flow->handlers.count,
-                    .field_count = (int32_t)flow->fields.count,
-                    .source_handler = handler_index(flow->source_handler)};
-    bool reads_text = (ETL_FROM_FILE | ETL_FROM(LOADER)) & 1U << flow->source.connector;
+                    .handler_count = (int32_t)flow->handlers.count};
     Table sites = {.size = sizeof(EtlSite)};
-    LLVMValueRef segments = emit_segments(generator, flow, &sites);
+    Table passes = {.size = sizeof(EtlPass)};
+    LIST_EACH (pass, flow->passes)
+        add_pass(generator, &passes, *pass, &sites);
     LLVMValueRef handlers = emit_handlers(generator, flow, &sites);
     Table table = {.size = sizeof plan};
-    table_add(
-        generator, &table, &plan,
-        POINTERS(
-            {offsetof(EtlPlan, place),
-             string_constant(generator, span_place(generator->compilation, flow->span))},
-            {offsetof(EtlPlan, source.type), connector_type(generator, flow->source.connector)},
-            {offsetof(EtlPlan, source.columns), emit_columns(generator, flow->source.columns)},
-            {offsetof(EtlPlan, kernels.scan),
-             reads_text ? copied_helper(generator, "etl_scan") : NULL},
-            {offsetof(EtlPlan, kernels.is_utf8),
-             reads_text ? copied_helper(generator, "etl_is_utf8") : NULL},
-            {offsetof(EtlPlan, segments), segments},
-            {offsetof(EtlPlan, sinks), emit_sinks(generator, flow)},
-            {offsetof(EtlPlan, handlers), handlers},
-            {offsetof(EtlPlan, sites), table_finish(generator, &sites)},
-            {offsetof(EtlPlan, fields), emit_columns(generator, flow->fields)}));
+    table_add(generator, &table, &plan,
+              POINTERS({offsetof(EtlPlan, place),
+                        string_constant(generator, span_place(generator->compilation, flow->span))},
+                       {offsetof(EtlPlan, passes), table_finish(generator, &passes)},
+                       {offsetof(EtlPlan, sinks), emit_sinks(generator, flow)},
+                       {offsetof(EtlPlan, lifetimes), emit_lifetimes(generator, flow)},
+                       {offsetof(EtlPlan, handlers), handlers},
+                       {offsetof(EtlPlan, sites), table_finish(generator, &sites)}));
     return table_finish(generator, &table);
 }

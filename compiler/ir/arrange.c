@@ -1,44 +1,11 @@
-/* A chain made ready for code: unused columns dropped, the rest cut into segments at each carry or
- * step, and into parts of bounded size, and a slot in the row for each column that outlives its
- * part. */
+/* A chain made ready for code: cut into segments at each carry or step, and into parts of bounded
+ * size, with a slot in the row for each column that outlives its part. */
 #include "compiler/ir/ir.h"
 
 #include <stdalign.h>
 
 /* In calls. LLVM's time grows faster than a function does, and with each helper that it inlines. */
 enum { PART_WEIGHT = 120, WIDE_WEIGHT = 180 };
-
-static void mark_live(IrColumn *column, void *unused)
-{
-    (void)unused;
-    column->is_live = true;
-}
-
-/* A field whose spelling is needed is checked by that. */
-static bool is_needed(const IrNode *node)
-{
-    const IrColumn *column = node->column;
-    if (!column || column->is_live)
-        return true;
-    bool is_checked = column->spelling && column->spelling->is_live;
-    return node->expr && node->expr->summary.can_fail && !node->is_optional && !is_checked;
-}
-
-static void drop_unused(Arena *arena, IrChain *chain)
-{
-    bool *are_needed = ARENA_ARRAY(arena, bool, chain->nodes.count);
-    for (size_t index = chain->nodes.count; index-- > 0;) {
-        IrNode *node = chain->nodes.items[index];
-        are_needed[index] = is_needed(node);
-        if (are_needed[index])
-            ir_each_input(node, mark_live, NULL);
-    }
-    size_t count = 0;
-    for (size_t index = 0; index < chain->nodes.count; index++)
-        if (are_needed[index])
-            chain->nodes.items[count++] = chain->nodes.items[index];
-    chain->nodes.count = count;
-}
 
 static size_t weight_of(const IrExpr *expr)
 {
@@ -150,15 +117,9 @@ static void lay_out(Arena *arena, IrChain *chain, bool is_for_rejects)
         if ((*node)->step)
             claim_results((*node)->step, &slots);
     }
-    size_t steps = 0;
     LIST_EACH (segment, chain->segments)
-        steps += segment->step != NULL;
-    LIST_EACH (segment, chain->segments) {
-        if (!segment->step)
-            continue;
-        list_kept(arena, segment->step, slots.columns, is_for_rejects);
-        segment->step->step->is_alone = steps == 1 && !is_for_rejects;
-    }
+        if (segment->step)
+            list_kept(arena, segment->step, slots.columns, is_for_rejects);
     size_t size = sizeof(int64_t);
     LIST_EACH (column, slots.columns) {
         size_t storage = type_storage((*column)->type);
@@ -175,9 +136,26 @@ static void lay_out(Arena *arena, IrChain *chain, bool is_for_rejects)
 
 static void arrange_chain(Arena *arena, IrChain *chain, bool is_for_rejects)
 {
-    drop_unused(arena, chain);
+
     cut(arena, chain);
     lay_out(arena, chain, is_for_rejects);
+}
+
+static void find_lone_step(const IrFlow *flow)
+{
+    IrStep *last = NULL;
+    size_t count = 0;
+    LIST_EACH (pass, flow->passes) {
+        LIST_EACH (node, (*pass)->chain.nodes) {
+            IrStep *step = (*node)->step;
+            if (step && !(ETL_STEP_LOCAL & 1U << step->connector)) {
+                last = step;
+                count++;
+            }
+        }
+    }
+    if (count == 1)
+        last->is_alone = true;
 }
 
 void ir_arrange(IrProgram *program)
@@ -186,7 +164,10 @@ void ir_arrange(IrProgram *program)
     LIST_EACH (statement, program->statements) {
         if (!statement->flow)
             continue;
-        arrange_chain(arena, &statement->flow->chain, false);
+        ir_prune(arena, statement->flow);
+        find_lone_step(statement->flow);
+        LIST_EACH (pass, statement->flow->passes)
+            arrange_chain(arena, &(*pass)->chain, false);
         LIST_EACH (handler, statement->flow->handlers)
             arrange_chain(arena, &(*handler)->rejects, true);
     }

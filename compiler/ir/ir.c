@@ -96,7 +96,8 @@ static void visit_chain(IrChain *chain, void (*visit)(IrExpr **expr, void *state
 
 void ir_each_expr(IrFlow *flow, void (*visit)(IrExpr **expr, void *state), void *state)
 {
-    visit_chain(&flow->chain, visit, state);
+    LIST_EACH (pass, flow->passes)
+        visit_chain(&(*pass)->chain, visit, state);
     LIST_EACH (handler, flow->handlers)
         visit_chain(&(*handler)->rejects, visit, state);
 }

@@ -189,6 +189,7 @@ typedef struct {
     EtlEndpoint plan;
     EtlColumnList columns;
     LIST(struct IrPass *) writers; /* of a store; its readers name it themselves */
+    struct IrPass *marks_reader;   /* of a join's store: it asks which rows have matched */
 } IrEndpoint;
 
 /* As in EtlPass. */
@@ -252,7 +253,9 @@ typedef Evaluation Evaluator(const IrProgram *program, IrStatementList statement
 void ir_fold(IrProgram *program, Evaluator *evaluate);
 /* Computes before each flow what is the same for all its rows. */
 void ir_hoist(IrProgram *program);
-/* Drops the columns that nothing needs, then cuts each chain into segments and parts. */
+/* Drops the columns that nothing needs, and the stored fields that nothing reads. */
+void ir_prune(Arena *arena, IrFlow *flow);
+/* Prunes each flow, then cuts its chains into segments and parts. */
 void ir_arrange(IrProgram *program);
 
 /* The program as text, for `--emit ir`. */

@@ -82,12 +82,25 @@ static const char *connector_name(EtlConnector connector)
 #define AS_NAME(id, name, symbol) name,
     static const char *const names[] = {ETL_SOURCES(AS_NAME) ETL_SINKS(AS_NAME) ETL_STEPS(AS_NAME)};
 #undef AS_NAME
-    return names[connector];
+#define AS_ID(id, name, symbol) #id,
+    static const char *const ids[] = {ETL_SOURCES(AS_ID) ETL_SINKS(AS_ID) ETL_STEPS(AS_ID)};
+#undef AS_ID
+    return *names[connector] ? names[connector] : ids[connector];
+}
+
+static void print_access(FILE *out, EtlConnector connector, int32_t store, int32_t options)
+{
+    fputs(connector_name(connector), out);
+    if (store != ETL_NONE)
+        fprintf(out, " of sink %d", store);
+    fprintf(out, ", options at $%d", options);
 }
 
 static void print_step(FILE *out, const IrStep *step)
 {
-    fprintf(out, "    step %s, options at $%d:", connector_name(step->connector), step->options);
+    fputs("    step ", out);
+    print_access(out, step->connector, step->store, step->options);
+    fputc(':', out);
     LIST_EACH (argument, step->arguments) {
         fputc(' ', out);
         print_column(out, argument->column);
@@ -133,22 +146,29 @@ static void print_segment(FILE *out, Arena *arena, const IrSegment *segment)
         print_step(out, segment->step->step);
 }
 
+static void print_pass(FILE *out, Arena *arena, const IrPass *pass, ptrdiff_t number)
+{
+    fprintf(out, "  pass %td from ", number);
+    print_access(out, pass->source.connector, pass->store, pass->source.plan.options);
+    fputc('\n', out);
+    LIST_EACH (segment, pass->chain.segments) {
+        fprintf(out, "  segment %td\n", segment - pass->chain.segments.items);
+        print_segment(out, arena, segment);
+    }
+}
+
 static void print_flow(FILE *out, Arena *arena, const IrFlow *flow)
 {
-
     static const char *const handlings[] = {[ETL_HANDLE_SKIP] = "skip",
                                             [ETL_HANDLE_KEEP] = "keep",
                                             [ETL_HANDLE_INTO] = "into",
                                             [ETL_HANDLE_NOTE] = "note"};
-    fprintf(out, "flow from %s, options at $%d\n", connector_name(flow->source.connector),
-            flow->source.plan.options);
+    fputs("flow\n", out);
     LIST_EACH (sink, flow->sinks)
         fprintf(out, "  sink %td: %s, options at $%d\n", sink - flow->sinks.items,
                 connector_name(sink->connector), sink->plan.options);
-    LIST_EACH (segment, flow->chain.segments) {
-        fprintf(out, "  segment %td\n", segment - flow->chain.segments.items);
-        print_segment(out, arena, segment);
-    }
+    LIST_EACH (pass, flow->passes)
+        print_pass(out, arena, *pass, pass - flow->passes.items);
     LIST_EACH (handler, flow->handlers) {
         fprintf(out, "  handler %d: %s\n", (*handler)->index, handlings[(*handler)->plan.handling]);
         print_segment(out, arena, (*handler)->rejects.segments.items);

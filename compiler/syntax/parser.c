@@ -64,9 +64,9 @@ static bool is_among(const char *word, const char *const *words, size_t count)
 static bool is_worth_listing(const char *word, const char *const *expected, size_t count)
 {
     static const char *const operators[] = {
-        "+",  "-",  "*",  "/",    "%",     "div",     "mod", "::",    ".",
-        "=",  "<",  ">",  "<=",   ">=",    "<>",      "and", "or",    "&&",
-        "||", "is", "in", "like", "ilike", "between", "not", "a text"};
+        "+",  "-",  "*",  "/",    "%",     "div",     "mod", "::",     ".",
+        "=",  "<",  ">",  "<=",   ">=",    "<>",      "and", "or",     "&&",
+        "||", "is", "in", "like", "ilike", "between", "not", "a text", "over"};
     if (is_among("a name", expected, count))
         return !islower((unsigned char)*word) || strchr(word, ' ');
     bool follows_operand = is_among("::", expected, count);
@@ -206,6 +206,14 @@ static void measure(Expr *expr, const Expr *part, bool continues_chain)
         expr->height = part->height + 1;
 }
 
+static void measure_window(Expr *expr)
+{
+    LIST_EACH (key, expr->window->partition)
+        measure(expr, *key, false);
+    LIST_EACH (ordering, expr->window->order)
+        measure(expr, ordering->value, false);
+}
+
 Expr *expr_make(Parser *parser, Expr expr)
 {
     bool is_binary = expr.operands.count == 2 &&
@@ -217,6 +225,8 @@ Expr *expr_make(Parser *parser, Expr expr)
     measure(&expr, expr.format, false);
     measure(&expr, expr.subject, false);
     measure(&expr, expr.otherwise, false);
+    if (expr.window)
+        measure_window(&expr);
     if (expr.height > HEIGHT_LIMIT)
         parser_error(parser, expr.span, "this chains more operators than the limit of %d",
                      ETL_COLUMN_LIMIT);

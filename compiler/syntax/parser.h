@@ -12,6 +12,7 @@ typedef struct {
     bool has_started;
     uint32_t offset;
     int open_brackets;
+    int open_braces;
     Span last_token;
     Span token;       /* the one that the parser is looking at */
     bool is_silenced; /* past an error that leaves the rest unreadable */
