@@ -12,7 +12,7 @@ typedef struct {
     const char *payload;
 } EtlStoredRow;
 
-/* It holds the sum, or the squares, of any number of decimals that a run could meet. */
+/* It holds the sum of any number of decimals that a run could meet. */
 typedef _BitInt(320) EtlLongUnits;
 
 /* The states of aggregates. A group's lie one after another, and all zeros is one that has seen no
@@ -26,6 +26,7 @@ typedef struct __attribute__((packed)) {
 typedef struct __attribute__((packed)) {
     double value;
     bool is_set;
+    bool is_unbounded; /* a value was infinite or NaN, so the result may be */
 } EtlFloatState;
 
 typedef struct __attribute__((packed)) {
@@ -43,7 +44,17 @@ typedef struct __attribute__((packed)) {
     double count;
     double mean;
     double squares; /* of the distances from it */
+    bool is_unbounded;
 } EtlSpreadState;
+
+/* It holds the sum of the squares of as many decimals, times their count. */
+typedef _BitInt(640) EtlSquareUnits;
+
+typedef struct __attribute__((packed)) {
+    int64_t count;
+    EtlLongSumState sum;
+    EtlSquareUnits squares; /* with twice the places of the sum */
+} EtlExactSpreadState;
 
 typedef struct __attribute__((packed)) {
     char *data; /* NULL if it is not set */
@@ -57,20 +68,21 @@ typedef struct __attribute__((packed)) {
 } EtlPickState;
 
 /* X(id, its state). The last three are made from values that have been sorted. */
-#define ETL_ACCUMULATORS(X)          \
-    X(COUNT, int64_t)                \
-    X(SUM, EtlSumState)              \
-    X(LONG_SUM, EtlLongSumState)     \
-    X(FLOAT_SUM, EtlFloatState)      \
-    X(SPREAD, EtlSpreadState)        \
-    X(LEAST, EtlIntState)            \
-    X(GREATEST, EtlIntState)         \
-    X(LEAST_BYTES, EtlBytesState)    \
-    X(GREATEST_BYTES, EtlBytesState) \
-    X(FIRST, EtlPickState)           \
-    X(LAST, EtlPickState)            \
-    X(DISTINCT, int64_t)             \
-    X(MIDDLE, EtlPickState)          \
+#define ETL_ACCUMULATORS(X)              \
+    X(COUNT, int64_t)                    \
+    X(SUM, EtlSumState)                  \
+    X(LONG_SUM, EtlLongSumState)         \
+    X(FLOAT_SUM, EtlFloatState)          \
+    X(SPREAD, EtlSpreadState)            \
+    X(EXACT_SPREAD, EtlExactSpreadState) \
+    X(LEAST, EtlIntState)                \
+    X(GREATEST, EtlIntState)             \
+    X(LEAST_BYTES, EtlBytesState)        \
+    X(GREATEST_BYTES, EtlBytesState)     \
+    X(FIRST, EtlPickState)               \
+    X(LAST, EtlPickState)                \
+    X(DISTINCT, int64_t)                 \
+    X(MIDDLE, EtlPickState)              \
     X(JOINED, EtlBytesState)
 
 /* An aggregate's option KINDS has a letter for each, from 'a'. */

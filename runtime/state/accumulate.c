@@ -37,7 +37,7 @@ ETL_INLINE EtlStatus etl_sum(const char *states, int64_t offset, int64_t scale, 
     return STATE(const EtlSumState)->is_set ? ETL_OK : ETL_NULL;
 }
 
-static EtlLongUnits scaled_up(EtlLongUnits units, int places)
+static EtlSquareUnits scaled_up(EtlSquareUnits units, int places)
 {
     for (; places > 0; places -= ETL_DECIMAL_DIGITS)
         units *= etl_wide_power((int64_t)etl_smaller((size_t)places, ETL_DECIMAL_DIGITS));
@@ -46,25 +46,29 @@ static EtlLongUnits scaled_up(EtlLongUnits units, int places)
 
 static void add_long(EtlLongSumState *sum, EtlLongUnits units, uint8_t scale)
 {
-    if (scale != sum->scale) {
-        sum->units = scaled_up(sum->units, scale - sum->scale);
-        units = scaled_up(units, sum->scale - scale);
-        sum->scale = scale > sum->scale ? scale : sum->scale;
+    if (scale > sum->scale) {
+        sum->units = (EtlLongUnits)scaled_up(sum->units, scale - sum->scale);
+        sum->scale = scale;
+    } else if (scale < sum->scale) {
+        units = (EtlLongUnits)scaled_up(units, sum->scale - scale);
     }
     sum->units += units;
     sum->is_set = true;
 }
 
-bool etl_add_decimal(char *states, int64_t offset, const EtlDecimal *value)
+ETL_OUTLINE void etl_add_rescaled(EtlLongSumState *sum, EtlUnits units, int64_t scale)
 {
-    add_long(STATE(EtlLongSumState), value->units, (uint8_t)value->scale);
-    return true;
+    add_long(sum, units, (uint8_t)scale);
 }
 
-bool etl_add_square(char *states, int64_t offset, int64_t value)
+ETL_INLINE bool etl_add_decimal(char *states, int64_t offset, const EtlDecimal *value)
 {
-    add_long(STATE(EtlLongSumState), (EtlUnits)value * value, 0);
-    return true;
+    EtlLongSumState *sum = STATE(EtlLongSumState);
+    if (ETL_LIKELY(value->scale == sum->scale))
+        sum->units += value->units;
+    else
+        etl_add_rescaled(sum, value->units, value->scale);
+    return sum->is_set = true;
 }
 
 EtlStatus etl_long_sum(EtlContext *context, const char *states, int64_t offset, EtlDecimal *result)
@@ -76,28 +80,84 @@ EtlStatus etl_long_sum(EtlContext *context, const char *states, int64_t offset, 
     return sum.is_set ? ETL_OK : ETL_NULL;
 }
 
-/* Of values with `scale` places, from exact sums of their units, so that no order of adding
- * matters. */
-EtlStatus etl_exact_deviation(const char *states, int64_t offset, int64_t count,
-                              const EtlDecimal *sum, double *result)
+static void add_exact_spread(EtlExactSpreadState *spread, const EtlExactSpreadState *other)
 {
-    EtlLongUnits spread =
-        STATE(const EtlLongSumState)->units * count - (EtlLongUnits)sum->units * sum->units;
-    long double variance = (long double)spread / (long double)count / (long double)(count - 1);
-    *result = (double)(sqrtl(variance) / (long double)etl_wide_power(sum->scale));
-    return count > 1 ? ETL_OK : ETL_NULL;
+    int places = 2 * (other->sum.scale - spread->sum.scale);
+    spread->squares = scaled_up(spread->squares, places) + scaled_up(other->squares, -places);
+    spread->count += other->count;
+    add_long(&spread->sum, other->sum.units, other->sum.scale);
+}
+
+ETL_OUTLINE void etl_add_long_square(EtlExactSpreadState *spread, EtlUnits units, int64_t scale)
+{
+    add_exact_spread(spread, &(EtlExactSpreadState){
+                                 1, {units, (uint8_t)scale, true}, (EtlLongUnits)units * units});
+}
+
+ETL_INLINE bool etl_add_exact_spread(char *states, int64_t offset, const EtlDecimal *value)
+{
+    EtlExactSpreadState *spread = STATE(EtlExactSpreadState);
+    int64_t units = (int64_t)value->units;
+    if (ETL_UNLIKELY(value->scale != spread->sum.scale || units != value->units)) {
+        etl_add_long_square(spread, value->units, value->scale);
+        return true;
+    }
+    spread->count++;
+    spread->sum.units += units;
+    spread->squares += (unsigned __int128)((EtlUnits)units * units);
+    return true;
+}
+
+/* Of units that are not negative. */
+static long double approximately(EtlSquareUnits units)
+{
+    long double total = 0;
+    for (int place = 0; units != 0; units >>= 64, place += 64)
+        total += ldexpl((long double)(uint64_t)units, place);
+    return total;
+}
+
+/* From exact sums, so that the order of the values does not matter. */
+ETL_OUTLINE EtlStatus etl_exact_deviation(const char *states, int64_t offset, double *result)
+{
+    EtlExactSpreadState spread = *STATE(const EtlExactSpreadState);
+    if (spread.count < 2)
+        return ETL_NULL;
+    EtlSquareUnits sum = spread.sum.units;
+    long double variance = approximately(spread.squares * spread.count - sum * sum) /
+                           (long double)spread.count / (long double)(spread.count - 1);
+    *result = (double)(sqrtl(variance) / (long double)etl_wide_power(spread.sum.scale));
+    return ETL_OK;
+}
+
+ETL_LOCAL void add_float(EtlFloatState *sum, EtlFloatState other)
+{
+    sum->value += other.value;
+    sum->is_set |= other.is_set;
+    sum->is_unbounded |= other.is_unbounded;
 }
 
 ETL_INLINE bool etl_add_float(char *states, int64_t offset, double value)
 {
-    STATE(EtlFloatState)->value += value;
-    return STATE(EtlFloatState)->is_set = true;
+    add_float(STATE(EtlFloatState), (EtlFloatState){value, true, !isfinite(value)});
+    return true;
 }
 
-ETL_INLINE EtlStatus etl_float_sum(const char *states, int64_t offset, double *result)
+/* Infinity and NaN pass through, but finite values may not give rise to them. */
+ETL_LOCAL EtlStatus give_float(EtlContext *context, EtlFloatState state, double *result)
 {
-    *result = STATE(const EtlFloatState)->value;
-    return STATE(const EtlFloatState)->is_set ? ETL_OK : ETL_NULL;
+    *result = state.value;
+    if (!state.is_set)
+        return ETL_NULL;
+    return isfinite(state.value) || state.is_unbounded
+               ? ETL_OK
+               : etl_fail(context, "overflow: the result does not fit a float");
+}
+
+ETL_INLINE EtlStatus etl_float_sum(EtlContext *context, const char *states, int64_t offset,
+                                   double *result)
+{
+    return give_float(context, *STATE(const EtlFloatState), result);
 }
 
 /* Chan's way of joining two sets of values, which loses no digits to a large mean. */
@@ -111,19 +171,21 @@ ETL_LOCAL void add_spread(EtlSpreadState *spread, EtlSpreadState other)
         other.squares + distance * (distance * (spread->count * other.count / count));
     spread->mean += distance * (other.count / count);
     spread->count = count;
+    spread->is_unbounded |= other.is_unbounded;
 }
 
 ETL_INLINE bool etl_add_spread(char *states, int64_t offset, double value)
 {
-    add_spread(STATE(EtlSpreadState), (EtlSpreadState){1, value, 0});
+    add_spread(STATE(EtlSpreadState), (EtlSpreadState){1, value, 0, !isfinite(value)});
     return true;
 }
 
-EtlStatus etl_deviation(const char *states, int64_t offset, double *result)
+EtlStatus etl_deviation(EtlContext *context, const char *states, int64_t offset, double *result)
 {
     EtlSpreadState spread = *STATE(const EtlSpreadState);
-    *result = sqrt(spread.squares / (spread.count - 1));
-    return spread.count > 1 ? ETL_OK : ETL_NULL;
+    double deviation = spread.is_unbounded ? NAN : sqrt(spread.squares / (spread.count - 1));
+    return give_float(context, (EtlFloatState){deviation, spread.count > 1, spread.is_unbounded},
+                      result);
 }
 
 ETL_INLINE bool etl_add_extreme(char *states, int64_t offset, int64_t value, bool is_greatest)
@@ -221,11 +283,13 @@ void etl_combine(EtlAccumulator accumulator, char *state, const char *later)
                      ((const EtlLongSumState *)other)->scale);
         break;
     case ETL_ACCUMULATE_FLOAT_SUM:
-        if (((const EtlFloatState *)other)->is_set)
-            etl_add_float(state, 0, ((const EtlFloatState *)other)->value);
+        add_float((void *)state, *(const EtlFloatState *)other);
         break;
     case ETL_ACCUMULATE_SPREAD:
         add_spread((void *)state, *(const EtlSpreadState *)other);
+        break;
+    case ETL_ACCUMULATE_EXACT_SPREAD:
+        add_exact_spread((void *)state, other);
         break;
     case ETL_ACCUMULATE_LEAST:
     case ETL_ACCUMULATE_GREATEST:

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MIDDLE = 0x80, TEXT_END = 1, TEXT_SHIFT = 2 };
+enum { MIDDLE = 0x80, TEXT_END = 1, TEXT_SHIFT = 2, ZERO_MARK = 1 };
 
 ETL_INLINE char *etl_order_null(char *cursor, bool is_first)
 {
@@ -71,5 +71,25 @@ ETL_INLINE EtlStatus etl_order_text(EtlContext *context, char *cursor, const Etl
         etl_store(cursor + at, (etl_load(text->data + at) + TEXT_SHIFT) ^ flip);
     cursor[text->length] = (char)(TEXT_END ^ flip);
     *result = cursor + text->length + 1;
+    return ETL_OK;
+}
+
+/* Any byte may occur, so a zero is followed by a mark that tells it from the end. */
+EtlStatus etl_order_bytes(EtlContext *context, char *cursor, const EtlText *bytes, bool descends,
+                          int64_t room, char **result)
+{
+    uint8_t flip = descends ? UINT8_MAX : 0;
+    size_t size = bytes->length + (size_t)room;
+    for (const char *at = bytes->data; at < etl_end(*bytes); at++)
+        size += *at == 0;
+    if (etl_pack_extend(context, cursor, size, &cursor) != ETL_OK)
+        return ETL_FAILED;
+    *cursor++ = MIDDLE - 1;
+    for (const char *at = bytes->data; at < etl_end(*bytes); at++) {
+        *cursor++ = (char)(*at ^ flip);
+        if (*at == 0)
+            *cursor++ = (char)(ZERO_MARK ^ flip);
+    }
+    *result = mempcpy(cursor, (uint8_t[]){flip, flip}, 2);
     return ETL_OK;
 }
