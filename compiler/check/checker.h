@@ -20,6 +20,7 @@ typedef struct {
     Name qualifier;
     Meaning meaning;
 } Qualified;
+typedef LIST(Qualified) QualifiedList;
 
 /* A `nextval` whose step has not been added yet, since it depends on the expression around it. */
 typedef struct {
@@ -44,17 +45,24 @@ typedef struct {
     IrExpr *value;
 } Local;
 
+/* What rows have come through before the pass in hand, which an `on error` would cover. */
+typedef struct {
+    LIST(IrPass *) passes;
+    LIST(struct Stream *) streams; /* those that other flows read too */
+} Lineage;
+
 /* The flow that is being built. */
 typedef struct {
     IrFlow *flow;
     IrPass *pass;
     IrChain *chain;
-    IrNodeList open_nodes;      /* of earlier passes that these rows came through */
-    LIST(IrPass *) open_passes; /* those passes */
-    IrColumn *ordinal;          /* where rows that were parted had stood, or NULL */
-    struct Grouping *grouping;  /* while an aggregate's expressions are checked */
+    Lineage lineage;
+    IrColumnList hidden;  /* where the row stood each time that rows were parted, outermost first */
+    struct Store *sorted; /* if the last stage was `order by`, its store */
+    bool is_wanted;       /* something takes the rows after the current stage */
+    struct Grouping *grouping; /* while an aggregate's expressions are checked */
     Scope row;
-    LIST(Qualified) qualified;
+    QualifiedList qualified;
     bool is_row_unknown;  /* after an error, so a name that it lacks is no news */
     size_t stage_start;   /* the first node of the current stage */
     IrColumn *row_number; /* of the current stage, once it is asked for */
@@ -76,9 +84,10 @@ typedef struct {
     bool lacks_import;           /* so an unknown name is no news */
     Scope params;
     Scope arguments;
-    LIST(Local) locals; /* bound, but not yet wrapped around their body */
-    FlowState *flow;    /* NULL outside a flow */
-    bool hides_row;     /* in a function's body */
+    LIST(Local) locals;        /* bound, but not yet wrapped around their body */
+    FlowState *flow;           /* NULL outside a flow */
+    struct Pipeline *pipeline; /* that the flow is part of */
+    bool hides_row;            /* in a function's body */
     bool in_control;
     bool in_library;
     int transaction_depth;
@@ -294,6 +303,7 @@ IrExpr *check_sql(Checker *checker, const Endpoint *syntax);
 /* steps.c, changes.c, joins.c and draws.c */
 
 IrStep *new_step(Checker *checker, const Access *access);
+bool is_sink_name(Name name);
 /* Returns its number. */
 int32_t add_argument(Checker *checker, IrStep *step, const char *name, IrExpr *value);
 /* Adds those columns of the row, or all of them, as arguments. */
@@ -308,7 +318,7 @@ void close_table_step(Checker *checker, IrStep *step, Span span, ColumnList retu
 void check_call_stage(Checker *checker, const Stage *stage);
 void check_change(Checker *checker, const Stage *stage);
 void check_join(Checker *checker, const Stage *stage);
-/* Makes the columns known as `alias.name` too. */
+/* Makes the columns known as `alias.name` too, if the endpoint has an alias. */
 void qualify(Checker *checker, const Endpoint *syntax, Scope columns);
 IrExpr *check_draw(Checker *checker, Span span, const Expr *connection, const Expr *sequence);
 /* Adds the steps of the draws that an expression needs. */
@@ -336,7 +346,19 @@ IrHandler *add_step_handler(Checker *checker, EtlHandling handling, const Endpoi
 void check_parse(Checker *checker, const Stage *stage);
 /* loader.c: the two jobs of a control file, as in EtlTable. */
 void check_table(Checker *checker, const Source *source);
-IrFlow *check_flow(Checker *checker, const Flow *flow);
-void check_unused_stream(Checker *checker, Declaration *stream);
+/* Adds a limit, by values that are the same for all rows. */
+void add_limit(Checker *checker, IrExpr *count, IrExpr *offset);
+void add_filter(Checker *checker, IrExpr *test);
+/* `is_wanted` says whether something takes the rows after the last. */
+void check_stages(Checker *checker, StageList stages, bool is_wanted);
+/* Starts the flow in hand, which has no pass yet, and adds its stages. */
+void check_flow(Checker *checker, const Flow *flow, bool is_wanted);
+
+/* pipelines.c */
+
+IrFlow *check_lone_flow(Checker *checker, const Flow *flow);
+IrFlow *check_run(Checker *checker, const Endpoint *call);
+/* Finds the mistakes in a stream or a pipeline that nothing uses. */
+void check_unused(Checker *checker, Declaration *declaration);
 
 #endif

@@ -177,7 +177,7 @@ static void read_column(Checker *checker, const Column *column, Type type, IrExp
 {
     Span span = column->name.span;
     bool has_typed_fields =
-        checker->flow->flow->source.connector == ETL_FROM_EXCEL && !style_is_default(style);
+        checker->flow->pass->source.connector == ETL_FROM_EXCEL && !style_is_default(style);
     LIST_EACH (attribute, column->attributes)
         if (attribute->kind == ATTRIBUTE_NULL_IF) {
             IrExpr *marker = check_expr(checker, attribute->value);
@@ -219,7 +219,7 @@ void read_columns(Checker *checker, ColumnList columns, IrExprList fields, const
                 checker, span, add_carry(checker, ETL_CARRY_FILL, span, repeated[index]));
     }
     for (size_t index = 0; index < columns.count; index++) {
-        EtlColumnList *all = &checker->flow->flow->fields;
+        EtlColumnList *all = &checker->flow->pass->fields;
         Style style = column_style(checker, &columns.items[index], (int32_t)all->count);
         LIST_PUSH(checker->arena, *all, (EtlColumn){.name = columns.items[index].name.text});
         style.is_lenient = options->values[ETL_OPTION_LENIENT_DATES];

@@ -1,5 +1,5 @@
 /* Expressions: literals, names, casts, and the calls that are not functions. */
-#include "compiler/check/checker.h"
+#include "compiler/check/relations.h"
 
 #include <string.h>
 
@@ -191,6 +191,13 @@ static IrExpr *check_call(Checker *checker, const Expr *expr)
     if (expr->options.count > 0)
         return refuse(checker, expr->options.items[0].span,
                       "a function takes its arguments by position");
+    IrExpr *total =
+        expr->window ? check_window(checker, expr) : check_aggregate_call(checker, expr);
+    if (total)
+        return total;
+    if (expr->has_star || expr->is_distinct)
+        return refuse(checker, expr->span, "only count takes %s",
+                      expr->has_star ? "*" : "`distinct`");
     if (name_is(name, checker->in_control ? "db_sequence" : "nextval"))
         return check_nextval(checker, expr);
     IrExprList arguments = check_exprs(checker, expr->operands);

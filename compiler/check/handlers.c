@@ -1,5 +1,5 @@
 /* `on error`: which nodes' errors go where. */
-#include "compiler/check/checker.h"
+#include "compiler/check/relations.h"
 
 /* The row of a `values` source as CSV, since it was never read as text. */
 static IrExpr *values_record(Checker *checker, IrExprList values, IrExpr *line)
@@ -41,7 +41,8 @@ static void add_reject_column(Checker *checker, const char *name, Type type, siz
 static void write_rejects(Checker *checker, const Endpoint *sink, Span span, IrHandler *handler)
 {
     FlowState *main = checker->flow;
-    FlowState rejects = {.flow = main->flow, .chain = &handler->rejects, .values = main->values};
+    FlowState rejects = {
+        .flow = main->flow, .pass = main->pass, .chain = &handler->rejects, .values = main->values};
     checker->flow = &rejects;
 #define ADD_COLUMN(name, kind) \
     add_reject_column(checker, #name, TYPE(kind), offsetof(EtlRejectRow, name), span);
@@ -71,29 +72,6 @@ IrHandler *add_step_handler(Checker *checker, EtlHandling handling, const Endpoi
     return handler;
 }
 
-/* A field that is kept as NULL must fail once only, so its spelling now comes from its value. */
-static void keep_errors(Checker *checker, IrHandler *handler, Span span)
-{
-    LIST_EACH (node, checker->flow->chain->nodes) {
-        IrColumn *column = (*node)->column;
-        if ((*node)->handler || !(*node)->is_value)
-            continue;
-        (*node)->handler = handler;
-        if (column->spelling)
-            column->spelling->definition->expr =
-                convert(checker, make_column(checker, span, column), TYPE(TEXT), CONVERT_BY_CAST);
-    }
-    IrExpr *number = make_int(checker, span, handler->index);
-    static const char *const names[] = {"error_count", "error_fields", "error_text"};
-    IrExpr *values[] = {CALL("_kept_count", span, number),
-                        CALL("_kept_list", span, number, make_bool(checker, span, false)),
-                        CALL("_kept_list", span, number, make_bool(checker, span, true))};
-    for (size_t index = 0; index < ETL_COUNT(names); index++)
-        add_to_row(checker, &checker->flow->row,
-                   name_from_string(checker->compilation, names[index], span),
-                   add_column(checker, names[index], values[index]));
-}
-
 static int32_t check_limit(Checker *checker, const Stage *stage)
 {
     if (!stage->value)
@@ -108,11 +86,33 @@ static int32_t check_limit(Checker *checker, const Stage *stage)
         ->index;
 }
 
+static void cover_pass(IrPass *pass, IrHandler *handler)
+{
+    LIST_EACH (node, pass->chain.nodes)
+        (*node)->handler = (*node)->handler ? (*node)->handler : handler;
+    pass->source_handler = pass->source_handler ? pass->source_handler : handler;
+}
+
+/* A shared stream's errors are handled only if each of its readers would handle them, and then by
+ * the first. */
+static void cover_lineage(Lineage *lineage, IrHandler *handler)
+{
+    LIST_EACH (pass, lineage->passes)
+        cover_pass(*pass, handler);
+    LIST_EACH (stream, lineage->streams) {
+        Stream *shared = *stream;
+        shared->handler = shared->handler ? shared->handler : handler;
+        if (++shared->covered_uses == shared->uses)
+            cover_lineage(&shared->lineage, shared->handler);
+    }
+    *lineage = (Lineage){0};
+}
+
 /* What `keep` cannot take, such as a failed check, is left for a later handler. */
 void check_handler(Checker *checker, const Stage *stage)
 {
-    IrFlow *flow = checker->flow->flow;
-    bool writes = stage->endpoint || flow->source.connector == ETL_FROM_LOADER;
+    FlowState *flow = checker->flow;
+    bool writes = stage->endpoint || flow->pass->source.connector == ETL_FROM_LOADER;
     IrHandler *handler = add_handler(checker,
                                      stage->keeps ? ETL_HANDLE_KEEP
                                      : writes     ? ETL_HANDLE_INTO
@@ -123,9 +123,8 @@ void check_handler(Checker *checker, const Stage *stage)
         keep_errors(checker, handler, stage->span);
         return;
     }
-    LIST_EACH (node, flow->chain.nodes)
-        (*node)->handler = (*node)->handler ? (*node)->handler : handler;
-    flow->source_handler = flow->source_handler ? flow->source_handler : handler;
+    cover_pass(flow->pass, handler);
+    cover_lineage(&flow->lineage, handler);
     if (writes)
         write_rejects(checker, stage->endpoint, stage->span, handler);
 }

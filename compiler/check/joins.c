@@ -1,6 +1,8 @@
-/* Joins. Each row becomes its candidates and then a blank; the condition is computed on those like
- * any expression, and a carry keeps what the kind of join wants. */
-#include "compiler/check/checker.h"
+/* Joins. The right side is a store that the rows look into by key, or a query that runs for each.
+ *
+ * Where keys do not settle it, each row becomes its candidates and then a blank; the condition is
+ * computed on those like any expression, and a carry keeps what the kind of join wants. */
+#include "compiler/check/relations.h"
 
 void qualify(Checker *checker, const Endpoint *syntax, Scope columns)
 {
@@ -12,24 +14,6 @@ void qualify(Checker *checker, const Endpoint *syntax, Scope columns)
     LIST_EACH (column, columns)
         LIST_PUSH(checker->arena, checker->flow->qualified,
                   (Qualified){syntax->aliases.items[0], *column});
-}
-
-static IrExpr *check_using(Checker *checker, const Stage *stage, Scope left, Scope right)
-{
-    IrExpr *test = make_bool(checker, stage->span, true);
-    LIST_EACH (name, stage->names) {
-        const Meaning *one = scope_find(left, *name);
-        const Meaning *other = scope_find(right, *name);
-        if (!one || !other)
-            return checker->flow->is_row_unknown
-                       ? make_invalid(checker, name->span)
-                       : refuse(checker, name->span, "the %s side has no column '%s'",
-                                one ? "right" : "left", name->text);
-        test = make(
-            checker, IR_AND, TYPE(BOOL), name->span,
-            OPERANDS(test, apply_operator(checker, "=", name->span, one->value, other->value)));
-    }
-    return test;
 }
 
 /* A default is for a NULL that the other side has, and not for the lack of a row. */
@@ -67,49 +51,199 @@ static Scope ask_query(Checker *checker, const Stage *stage, IrColumn *blank)
     return right;
 }
 
-void check_join(Checker *checker, const Stage *stage)
+static bool keeps_unmatched_left(JoinKind kind)
 {
-    static const uint8_t keeps[] = {[JOIN_INNER] = ETL_KEEP_FIRST_MATCH | ETL_KEEP_LATER_MATCHES,
-                                    [JOIN_LEFT] = ETL_KEEP_FIRST_MATCH | ETL_KEEP_LATER_MATCHES |
-                                                  ETL_KEEP_UNMATCHED,
-                                    [JOIN_CROSS] = ETL_KEEP_FIRST_MATCH | ETL_KEEP_LATER_MATCHES,
-                                    [JOIN_SEMI] = ETL_KEEP_FIRST_MATCH,
-                                    [JOIN_ANTI] = ETL_KEEP_UNMATCHED};
-    FlowState *flow = checker->flow;
+    return kind == JOIN_LEFT || kind == JOIN_FULL || kind == JOIN_ANTI;
+}
+
+static bool only_filters(JoinKind kind)
+{
+    return kind == JOIN_SEMI || kind == JOIN_ANTI;
+}
+
+static IrExpr *both(Checker *checker, IrExpr *first, IrExpr *second)
+{
+    return make(checker, IR_AND, TYPE(BOOL), second->span, OPERANDS(first, second));
+}
+
+static IrExpr *is_null(Checker *checker, IrExpr *value)
+{
+    return make(checker, IR_IS_NULL, TYPE(BOOL), value->span, OPERANDS(value));
+}
+
+static IrExpr *is_present(Checker *checker, IrExpr *value)
+{
+    return CALL("not", value->span, is_null(checker, value));
+}
+
+/* Ends a join whose rows are candidates and blanks. */
+static void keep_matches(Checker *checker, const Stage *stage, IrColumn *blank, IrExpr *test,
+                         ExprList rest)
+{
     Span span = stage->span;
-    if (!name_is(stage->endpoint->name, "query") || !keeps[stage->join]) {
-        refuse(checker, span, "only a query can be joined, and not by a right or a full join");
-        flow->is_row_unknown = true;
-        return;
-    }
-    if ((stage->join == JOIN_CROSS) == (stage->value || stage->names.count > 0))
-        refuse(checker, span,
-               stage->join == JOIN_CROSS
-                   ? "a cross join has no condition"
-                   : "expected `using (columns)` or `on condition` after the join's source");
-    IrColumn *blank = new_column(checker, "blank", TYPE(BOOL));
-    Scope right = ask_query(checker, stage, blank);
-    Scope left = flow->row;
-    size_t qualified = flow->qualified.count;
-    qualify(checker, stage->endpoint, right);
-    LIST_EACH (column, right)
-        if (!scope_find(left, column->name))
-            add_to_row(checker, &flow->row, column->name, column->value->column);
-    left.items = flow->row.items;
-    IrExpr *test = stage->value ? check_condition(checker, stage->value)
-                                : check_using(checker, stage, left, right);
+    checker->flow->blank = blank;
+    LIST_EACH (condition, rest)
+        test = both(checker, test, check_condition(checker, *condition));
+    checker->flow->blank = NULL;
     IrColumn *matches = add_column(
         checker, "",
         make(checker, IR_CASE, TYPE(BOOL), span,
              OPERANDS(make_column(checker, span, blank), make_bool(checker, span, false), test)));
     matches->definition->is_value = false;
+    int keeps = (stage->join == JOIN_ANTI ? 0 : ETL_KEEP_FIRST_MATCH) |
+                (only_filters(stage->join) ? 0 : ETL_KEEP_LATER_MATCHES) |
+                (keeps_unmatched_left(stage->join) ? ETL_KEEP_UNMATCHED : 0);
     add_node(checker, (IrNode){.kind = NODE_CARRY,
                                .span = span,
                                .from = matches,
                                .blank = blank,
-                               .carry = {.kind = ETL_CARRY_MATCH, .keeps = keeps[stage->join]}});
-    if (stage->join == JOIN_SEMI || stage->join == JOIN_ANTI) {
-        flow->row.count = left.count;
+                               .carry = {.kind = ETL_CARRY_MATCH, .keeps = (uint8_t)keeps}});
+}
+
+static void join_query(Checker *checker, const Stage *stage)
+{
+    FlowState *flow = checker->flow;
+    if (stage->join == JOIN_RIGHT || stage->join == JOIN_FULL)
+        refuse(checker, stage->span,
+               "a query that runs for each row has no rows of its own for a right or a full join");
+    IrColumn *blank = new_column(checker, "blank", TYPE(BOOL));
+    Scope right = ask_query(checker, stage, blank);
+    IrExpr *test = make_bool(checker, stage->span, true);
+    JoinKeys keys =
+        stage->value ? (JoinKeys){.rest = {(Expr *[]){stage->value}, 1}} : (JoinKeys){0};
+    if (!stage->value)
+        keys = find_join_keys(checker, stage,
+                              &(FlowState){.row = right, .is_row_unknown = flow->is_row_unknown});
+    for (size_t index = 0; index < keys.left.count; index++)
+        test = both(checker, test,
+                    apply_operator(checker, "=", stage->span, keys.left.items[index],
+                                   keys.right.items[index]));
+    qualify(checker, stage->endpoint, right);
+    LIST_EACH (column, right)
+        if (!scope_find(flow->row, column->name))
+            add_to_row(checker, &flow->row, column->name, column->value->column);
+    keep_matches(checker, stage, blank, test, keys.rest);
+}
+
+/* Gives a handle on each payload that has the key, or NULL. `blank` may be NULL. */
+static IrExpr *look_up(Checker *checker, Store *store, IrExprList keys, bool wants_one,
+                       IrColumn *blank)
+{
+    Span span = store->span;
+    IrExpr *key = pack_key(checker, span, keys);
+    Access access;
+    IrStep *step = new_local_step(checker, ETL_STEP_JOIN, store, span, &access);
+    set_option(checker, &access.endpoint, &access.options, ETL_OPTION_FIRST_ONLY,
+               make_bool(checker, span, wants_one));
+    step->own = blank;
+    add_argument(checker, step, "", key);
+    return make_column(checker, span, add_local_step(checker, step, span, TYPE(HANDLE)));
+}
+
+/* A row whose key has a NULL matches none. For a right or a full join, every row is also put in a
+ * queue, and each has a number as its one hidden column. */
+static Store *store_right_side(Checker *checker, const Stage *stage, IrExprList keys, Store **queue)
+{
+    FlowState *flow = checker->flow;
+    flow->hidden = (IrColumnList){0};
+    if (stage->join == JOIN_RIGHT || stage->join == JOIN_FULL) {
+        LIST_PUSH(checker->arena, flow->hidden,
+                  add_carry(checker, ETL_CARRY_NUMBER, stage->span, NULL));
+        *queue = queue_rows(checker, stage->span);
+    }
+    LIST_EACH (key, keys) {
+        *key = as_column(checker, "", *key);
+        add_filter(checker, is_present(checker, *key));
+    }
+    Store *store = new_store(checker, ETL_INTO_JOIN, stage->span);
+    put_columns(checker, store, pack_key(checker, stage->span, keys),
+                list_columns(checker, flow->hidden.count));
+    return store;
+}
+
+/* The columns of a right row that nothing has matched. A bare name that both sides have is the
+ * left's, and so NULL, unless the join is `using` it. */
+static StoredColumnList list_unmatched(Checker *checker, const Stage *stage, Scope left)
+{
+    StoredColumnList all = list_columns(checker, 0);
+    StoredColumnList columns = {0};
+    LIST_EACH (column, all) {
+        bool is_own = column->role != STORED_IN_ROW || !scope_find(left, column->name);
+        LIST_EACH (name, stage->names)
+            is_own |= name->key == column->name.key;
+        if (is_own)
+            LIST_PUSH(checker->arena, columns, *column);
+    }
+    return columns;
+}
+
+/* The numbers of the right rows that have matched go to a store, and the queue is held against
+ * that. */
+static void append_unmatched(Checker *checker, const Stage *stage, const Store *queue, Scope left)
+{
+    FlowState *flow = checker->flow;
+    Span span = stage->span;
+    IrExpr *number = make_column(checker, span, flow->hidden.items[--flow->hidden.count]);
+    FeederList feeders = {0};
+    LIST_PUSH(checker->arena, feeders, mark_feeder(checker, span, list_columns(checker, 0), NULL));
+    add_filter(checker, is_present(checker, number));
+    Store *matched = new_store(checker, ETL_INTO_JOIN, span);
+    put_columns(checker, matched, pack_key(checker, span, OPERANDS(number)), (StoredColumnList){0});
+    read_rows(checker, queue);
+    number = make_column(checker, span, flow->hidden.items[0]);
+    add_filter(checker, is_null(checker, look_up(checker, matched, OPERANDS(number), true, NULL)));
+    LIST_PUSH(checker->arena, feeders,
+              mark_feeder(checker, span, list_unmatched(checker, stage, left), NULL));
+    read_rows(checker, merge_feeders(checker, feeders, span));
+}
+
+static void join_store(Checker *checker, const Stage *stage)
+{
+    FlowState *flow = checker->flow;
+    Scope left = flow->row;
+    FlowState *right = check_side(checker, stage->endpoint);
+    JoinKeys keys = find_join_keys(checker, stage, right);
+    Store *queue = NULL;
+    checker->flow = right;
+    Store *store = store_right_side(checker, stage, keys.right, &queue);
+    checker->flow = flow;
+    adopt_lineage(checker, right);
+    IrColumn *blank = keys.rest.count > 0 ? new_column(checker, "blank", TYPE(BOOL)) : NULL;
+    IrExpr *payload =
+        look_up(checker, store, keys.left, !blank && only_filters(stage->join), blank);
+    if (!blank && stage->join == JOIN_ANTI)
+        add_filter(checker, is_null(checker, payload));
+    else if (!blank && !keeps_unmatched_left(stage->join))
+        add_filter(checker, is_present(checker, payload));
+    unpack_columns(checker, store, payload);
+    if (blank)
+        keep_matches(checker, stage, blank, make_bool(checker, stage->span, true), keys.rest);
+    if (queue)
+        append_unmatched(checker, stage, queue, left);
+}
+
+static bool runs_per_row(const FlowState *flow, const Endpoint *source)
+{
+    bool uses_row = false;
+    for (size_t index = 2; index < source->arguments.count; index++)
+        uses_row |= !source->arguments.items[index].name.text &&
+                    names_column(flow, source->arguments.items[index].value);
+    return name_is(source->name, "query") && (uses_row || flow->is_row_unknown);
+}
+
+void check_join(Checker *checker, const Stage *stage)
+{
+    FlowState *flow = checker->flow;
+    if ((stage->join == JOIN_CROSS) == (stage->value || stage->names.count > 0))
+        refuse(checker, stage->span,
+               stage->join == JOIN_CROSS
+                   ? "a cross join has no condition"
+                   : "expected `using (columns)` or `on condition` after the join's source");
+    size_t columns = flow->row.count;
+    size_t qualified = flow->qualified.count;
+    (runs_per_row(flow, stage->endpoint) ? join_query : join_store)(checker, stage);
+    if (only_filters(stage->join)) {
+        flow->row.count = columns;
         flow->qualified.count = qualified;
     }
 }

@@ -1,5 +1,5 @@
 /* A control file as a loader's jobs: one that loads a table, and one that prints CSV. */
-#include "compiler/check/checker.h"
+#include "compiler/check/relations.h"
 
 #include <string.h>
 
@@ -23,18 +23,19 @@ static IrFlow *add_job(Checker *checker, const Module *control, bool loads, EtlT
 {
     Span span = {control->source, 0, 0};
     IrFlow *flow = ARENA_NEW(checker->arena, IrFlow, .span = span);
-    checker->flow = &(FlowState){
-        .flow = flow, .chain = &flow->chain, .destination = &(Expr){.kind = EXPR_INVALID}};
+    checker->flow = &(FlowState){.flow = flow, .destination = &(Expr){.kind = EXPR_INVALID}};
+    const IrPass *pass = begin_pass(checker, span);
     add_loader_source(checker, control);
     if (loads)
         add_load(checker, span, job);
     else
         add_default_sink(checker, span);
     check_handler(checker, &(Stage){.kind = STAGE_ON_ERROR, .span = span});
+    schedule_pass(checker);
     checker->flow = NULL;
     LIST_PUSH(checker->arena, checker->program->statements, (IrStatement){.flow = flow});
-    job->source_options = flow->source.plan.options;
-    job->bad = rejects_of(flow, flow->source_handler);
+    job->source_options = pass->source.plan.options;
+    job->bad = rejects_of(flow, pass->source_handler);
     return flow;
 }
 
@@ -51,7 +52,7 @@ void check_table(Checker *checker, const Source *source)
         .is_oracle = control->is_oracle,
         .can_print = true};
     const IrFlow *loading = add_job(checker, control, true, &table.loading);
-    LIST_EACH (node, loading->chain.nodes)
+    LIST_EACH (node, loading->passes.items[0]->chain.nodes)
         table.can_print &= !(*node)->step || (*node)->step->connector == ETL_STEP_LOAD;
     if (table.can_print)
         add_job(checker, control, false, &table.printing);

@@ -212,7 +212,10 @@ static void check_statement(Checker *checker, const Statement *statement)
         check_echo(checker, statement->value);
     else if (statement->kind == STATEMENT_FLOW)
         LIST_PUSH(checker->arena, checker->program->statements,
-                  (IrStatement){.flow = check_flow(checker, statement->flow)});
+                  (IrStatement){.flow = check_lone_flow(checker, statement->flow)});
+    else if (statement->kind == STATEMENT_RUN)
+        LIST_PUSH(checker->arena, checker->program->statements,
+                  (IrStatement){.flow = check_run(checker, statement->endpoint)});
     else if (statement->kind == STATEMENT_SQL)
         add_effect(checker, check_sql(checker, statement->endpoint));
     else if (statement->kind == STATEMENT_TRANSACTION)
@@ -252,9 +255,8 @@ IrProgram *check_program(Compilation *compilation, const Source *source, Evaluat
     LIST_EACH (statement, ordered)
         check_statement(&checker, *statement);
     LIST_EACH (declaration, checker.declarations)
-        if ((*declaration)->statement->kind == STATEMENT_STREAM &&
-            (*declaration)->statement->span.source == source)
-            check_unused_stream(&checker, *declaration);
+        if ((*declaration)->statement->span.source == source)
+            check_unused(&checker, *declaration);
     return checker.program;
 }
 

@@ -1,5 +1,5 @@
 /* The end of a flow: which columns go to a sink, and in what form. */
-#include "compiler/check/checker.h"
+#include "compiler/check/relations.h"
 
 static IrExpr *prepare_value(Checker *checker, const Column *column, IrExpr *value, Type type)
 {
@@ -70,6 +70,10 @@ int32_t check_sink(Checker *checker, const Endpoint *syntax, ColumnList returnin
     }
     if (returning.count > 0)
         refuse(checker, returning.items[0].name.span, "only a table can return values");
+    if (names_stream(syntax)) {
+        feed_stream(checker, syntax);
+        return ETL_NONE;
+    }
     Sink sink = {.span = syntax->span};
     ColumnList columns = {0};
     bool is_known = find_connector(checker, syntax->name, true, &sink.endpoint.connector);

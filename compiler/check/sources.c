@@ -14,7 +14,7 @@ static IrExpr *range_value(Checker *checker, Span span)
 
 static void name_source(Checker *checker, const char *name)
 {
-    LIST_PUSH(checker->arena, checker->flow->flow->source.columns,
+    LIST_PUSH(checker->arena, checker->flow->pass->source.columns,
               (EtlColumn){.name = name, .kind = ETL_INT});
 }
 
@@ -54,7 +54,7 @@ static IrExpr *check_values_column(Checker *checker, const Endpoint *syntax, siz
 static void check_values(Checker *checker, const Endpoint *syntax)
 {
     FlowState *flow = checker->flow;
-    IrEndpoint *source = &flow->flow->source;
+    IrEndpoint *source = &flow->pass->source;
     source->connector = ETL_FROM_RANGE;
     name_source(checker, "values");
     Options options = check_options(checker, NULL, source);
@@ -158,7 +158,7 @@ static IrExprList field_texts(Checker *checker, IrEndpoint *source, const Option
 
 static void read_for_control(Checker *checker, const Options *options, const Module *control)
 {
-    IrEndpoint *source = &checker->flow->flow->source;
+    IrEndpoint *source = &checker->flow->pass->source;
     declare_control_columns(checker, control, source);
     apply_control(checker, control, field_texts(checker, source, options, control->control_columns),
                   source->plan.has_raw_fields);
@@ -166,7 +166,7 @@ static void read_for_control(Checker *checker, const Options *options, const Mod
 
 void add_loader_source(Checker *checker, const Module *control)
 {
-    IrEndpoint *source = &checker->flow->flow->source;
+    IrEndpoint *source = &checker->flow->pass->source;
     source->connector = ETL_FROM_LOADER;
     Options options = check_options(checker, NULL, source);
     read_for_control(checker, &options, control);
@@ -175,7 +175,7 @@ void add_loader_source(Checker *checker, const Module *control)
 static bool check_file(Checker *checker, const Endpoint *syntax, const Options *options,
                        const Module *control)
 {
-    IrEndpoint *source = &checker->flow->flow->source;
+    IrEndpoint *source = &checker->flow->pass->source;
     ColumnList columns;
     bool is_known = find_shape(checker, syntax, &columns);
     if (source->connector == ETL_FROM_LINES && columns.count > 1)
@@ -201,7 +201,7 @@ static bool check_file(Checker *checker, const Endpoint *syntax, const Options *
 static void check_database(Checker *checker, const Endpoint *syntax)
 {
     FlowState *flow = checker->flow;
-    IrEndpoint *source = &flow->flow->source;
+    IrEndpoint *source = &flow->pass->source;
     bool is_query = source->connector == ETL_FROM_QUERY;
     checker->flow = NULL;
     Access access = check_access(checker, syntax, source->connector,
@@ -218,7 +218,7 @@ static void check_database(Checker *checker, const Endpoint *syntax)
 
 bool check_source(Checker *checker, const Endpoint *syntax, const Module *control)
 {
-    IrEndpoint *source = &checker->flow->flow->source;
+    IrEndpoint *source = &checker->flow->pass->source;
     if (syntax->rows.count > 0) {
         check_values(checker, syntax);
         return false;

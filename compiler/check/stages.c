@@ -1,5 +1,5 @@
-/* Flows and their stages. */
-#include "compiler/check/checker.h"
+/* The stages that work on one row at a time, and the choice among all. */
+#include "compiler/check/relations.h"
 
 #include <string.h>
 
@@ -99,23 +99,36 @@ static void check_fill(Checker *checker, const Stage *stage)
     }
 }
 
+void add_filter(Checker *checker, IrExpr *test)
+{
+    add_node(checker, (IrNode){.kind = NODE_FILTER, .span = test->span, .expr = test, .field = ""});
+}
+
+void add_limit(Checker *checker, IrExpr *count, IrExpr *offset)
+{
+    FlowState *flow = checker->flow;
+    Span span = count->span;
+    int32_t variable = checker->program->variable_count;
+    checker->program->variable_count += 2;
+    count = assign_variable(checker, variable, "limit", CALL("_count", span, count));
+    offset = assign_variable(checker, variable + 1, "offset", CALL("_count", offset->span, offset));
+    if (flow->sorted && !is_invalid(count) && !is_invalid(offset))
+        want_first(checker, flow->sorted, CALL("_rows_to_end", span, count, offset));
+    EtlCarry carry = {.kind = ETL_CARRY_LIMIT, .count = variable, .ends_input = !flow->has_effects};
+    add_node(checker, (IrNode){.kind = NODE_CARRY, .span = span, .carry = carry});
+}
+
 static void check_limit(Checker *checker, const Stage *stage)
 {
     FlowState *flow = checker->flow;
-    int32_t variable = checker->program->variable_count;
-    checker->program->variable_count += 2;
     checker->flow = NULL;
-    const Expr *bounds[] = {stage->value, stage->second};
-    for (int32_t index = 0; index < 2; index++) {
-        IrExpr *bound =
-            bounds[index] ? check_expr(checker, bounds[index]) : make_int(checker, stage->span, 0);
-        assign_variable(
-            checker, variable + index, index == 0 ? "limit" : "offset",
-            CALL("_count", bound->span, convert(checker, bound, TYPE(INT), CONVERT_IMPLICITLY)));
-    }
+    IrExpr *count =
+        convert(checker, check_expr(checker, stage->value), TYPE(INT), CONVERT_IMPLICITLY);
+    IrExpr *offset = stage->second ? convert(checker, check_expr(checker, stage->second), TYPE(INT),
+                                             CONVERT_IMPLICITLY)
+                                   : make_int(checker, stage->span, 0);
     checker->flow = flow;
-    EtlCarry carry = {.kind = ETL_CARRY_LIMIT, .count = variable, .ends_input = !flow->has_effects};
-    add_node(checker, (IrNode){.kind = NODE_CARRY, .span = stage->span, .carry = carry});
+    add_limit(checker, count, offset);
 }
 
 static void check_check(Checker *checker, const Stage *stage)
@@ -133,7 +146,7 @@ static void check_check(Checker *checker, const Stage *stage)
     add_check(checker, "", test, message);
 }
 
-static void check_apply(Checker *checker, const Stage *stage, const Module *control)
+static void apply_to_row(Checker *checker, const Stage *stage, const Module *control)
 {
     if (control)
         apply_control_to_row(checker, control, stage->span);
@@ -141,132 +154,71 @@ static void check_apply(Checker *checker, const Stage *stage, const Module *cont
         checker->flow->is_row_unknown = true;
 }
 
-static void check_stage(Checker *checker, const Stage *stage)
+static void check_apply(Checker *checker, const Stage *stage)
 {
-    switch (stage->kind) {
-    case STAGE_INVALID:
-        checker->flow->is_row_unknown = true;
-        break;
-    case STAGE_SET:
-        check_set(checker, stage);
-        break;
-    case STAGE_SELECT:
-        check_select(checker, stage);
-        break;
-    case STAGE_DROP:
-        check_drop(checker, stage);
-        break;
-    case STAGE_RENAME:
-        check_rename(checker, stage);
-        break;
-    case STAGE_FILL:
-        check_fill(checker, stage);
-        break;
-    case STAGE_WHERE:
-        add_node(checker, (IrNode){.kind = NODE_FILTER,
-                                   .span = stage->span,
-                                   .expr = check_condition(checker, stage->value),
-                                   .field = ""});
-        break;
-    case STAGE_LIMIT:
-        check_limit(checker, stage);
-        break;
-    case STAGE_CHECK:
-        check_check(checker, stage);
-        break;
-    case STAGE_APPLY:
-        check_apply(checker, stage, load_control(checker, stage->value));
-        break;
-    case STAGE_PARSE:
-        check_parse(checker, stage);
-        break;
-    case STAGE_INTO:
-        check_sink(checker, stage->endpoint, stage->returning);
-        break;
-    case STAGE_UPSERT:
-    case STAGE_UPDATE:
-    case STAGE_DELETE:
-        check_change(checker, stage);
-        break;
-    case STAGE_CALL:
-        check_call_stage(checker, stage);
-        break;
-    case STAGE_JOIN:
-        check_join(checker, stage);
-        break;
-    case STAGE_ON_ERROR:
-        check_handler(checker, stage);
-        break;
-    }
+    apply_to_row(checker, stage, load_control(checker, stage->value));
 }
 
-static void check_stages(Checker *checker, const Flow *flow);
-
-static Scope check_stream_arguments(Checker *checker, const Endpoint *call,
-                                    const Declaration *stream)
+static void check_where(Checker *checker, const Stage *stage)
 {
-    ColumnList parameters = stream->statement->columns;
-    if (call->arguments.count != parameters.count || call->columns.count > 0 || call->schema.text)
-        refuse(checker, call->span, "the stream '%s' takes %zu arguments, and no columns",
-               call->name.text, parameters.count);
+    add_filter(checker, check_condition(checker, stage->value));
+}
+
+static void check_into(Checker *checker, const Stage *stage)
+{
+    check_sink(checker, stage->endpoint, stage->returning);
+}
+
+static void check_invalid(Checker *checker, const Stage *stage)
+{
+    (void)stage;
+    checker->flow->is_row_unknown = true;
+}
+
+static void (*const stage_checks[])(Checker *checker, const Stage *stage) = {
+    [STAGE_INVALID] = check_invalid,     [STAGE_SET] = check_set,
+    [STAGE_SELECT] = check_select,       [STAGE_DROP] = check_drop,
+    [STAGE_RENAME] = check_rename,       [STAGE_FILL] = check_fill,
+    [STAGE_WHERE] = check_where,         [STAGE_LIMIT] = check_limit,
+    [STAGE_CHECK] = check_check,         [STAGE_APPLY] = check_apply,
+    [STAGE_PARSE] = check_parse,         [STAGE_INTO] = check_into,
+    [STAGE_UPSERT] = check_change,       [STAGE_UPDATE] = check_change,
+    [STAGE_DELETE] = check_change,       [STAGE_CALL] = check_call_stage,
+    [STAGE_JOIN] = check_join,           [STAGE_ON_ERROR] = check_handler,
+    [STAGE_AGGREGATE] = check_aggregate, [STAGE_PIVOT] = check_pivot,
+    [STAGE_UNPIVOT] = check_unpivot,     [STAGE_SPLIT] = check_split,
+    [STAGE_DISTINCT] = check_distinct,   [STAGE_ORDER] = check_order_by,
+    [STAGE_UNION] = check_union,         [STAGE_WAIT] = check_wait,
+    [STAGE_SWITCH] = check_switch,       [STAGE_DISTRIBUTE] = check_distribute,
+};
+
+void check_stages(Checker *checker, StageList stages, bool is_wanted)
+{
+    size_t takers = stages.count;
+    while (takers > 0 && stages.items[takers - 1].kind == STAGE_ON_ERROR &&
+           !stages.items[takers - 1].keeps)
+        takers--;
     FlowState *flow = checker->flow;
-    checker->flow = NULL;
-    Scope scope = {0};
-    for (size_t index = 0; index < parameters.count; index++) {
-        const Binding *argument =
-            index < call->arguments.count ? &call->arguments.items[index] : NULL;
-        Name name = parameters.items[index].name;
-        LIST_EACH (named, call->arguments)
-            argument = named->name.key == name.key ? named : argument;
-        IrExpr *value =
-            argument ? check_expr(checker, argument->value) : make_invalid(checker, call->span);
-        if (argument && argument->name.text && argument->name.key != name.key)
-            value =
-                refuse(checker, argument->name.span, "expected the argument '%s' here", name.text);
-        value = convert(checker, value, stream->parameters.items[index], CONVERT_IMPLICITLY);
-        LIST_PUSH(checker->arena, scope,
-                  (Meaning){name, value->kind == IR_CONSTANT
-                                      ? value
-                                      : assign_variable(checker, ETL_NONE, name.text, value)});
+    for (size_t index = 0; index < stages.count; index++) {
+        const Stage *stage = &stages.items[index];
+        flow->stage_start = flow->chain->nodes.count;
+        flow->row_number = NULL;
+        flow->is_wanted = is_wanted || index + 1 < takers;
+        flow->sorted = index > 0 && stage[-1].kind == STAGE_ORDER && stage->kind == STAGE_LIMIT
+                           ? flow->sorted
+                           : NULL;
+        stage_checks[stage->kind](checker, stage);
     }
-    checker->flow = flow;
-    return scope;
-}
-
-/* A stream is a flow's beginning with a name: its stages are added where it is used. */
-static void expand_stream(Checker *checker, const Endpoint *call, Declaration *stream)
-{
-    if (stream->is_active || checker->depth >= NESTING_LIMIT) {
-        refuse(checker, call->span,
-               stream->is_active ? "the stream '%s' reads from itself"
-                                 : "'%s' is nested deeper than the limit of %d levels",
-               call->name.text, NESTING_LIMIT);
-        checker->flow->is_row_unknown = true;
-        return;
-    }
-    Scope outer = checker->arguments;
-    checker->arguments = check_stream_arguments(checker, call, stream);
-    stream->is_active = stream->is_used = true;
-    checker->depth++;
-    check_stages(checker, stream->statement->flow);
-    checker->depth--;
-    stream->is_active = false;
-    checker->arguments = outer;
 }
 
 /* Returns the number of stages that the source has taken care of. */
 static size_t check_start(Checker *checker, const Flow *flow)
 {
+    if (flow->source && read_stream(checker, flow->source))
+        return 0;
+    begin_pass(checker, flow->span);
     if (!flow->source) {
         checker->flow->is_row_unknown = true;
-        return 0;
-    }
-    Declaration *stream = flow->source->rows.count == 0
-                              ? find_declaration(checker, flow->source->name, STATEMENT_STREAM)
-                              : NULL;
-    if (stream) {
-        expand_stream(checker, flow->source, stream);
-        qualify(checker, flow->source, checker->flow->row);
         return 0;
     }
     bool applies = flow->stages.count > 0 && flow->stages.items[0].kind == STAGE_APPLY;
@@ -274,73 +226,16 @@ static size_t check_start(Checker *checker, const Flow *flow)
     checker->flow->is_row_unknown = applies && !control;
     if (!check_source(checker, flow->source, control) && applies) {
         checker->flow->stage_start = checker->flow->chain->nodes.count;
-        check_apply(checker, &flow->stages.items[0], control);
+        apply_to_row(checker, &flow->stages.items[0], control);
     }
     return applies;
 }
 
-static void check_stages(Checker *checker, const Flow *flow)
+void check_flow(Checker *checker, const Flow *flow, bool is_wanted)
 {
-    for (size_t index = check_start(checker, flow); index < flow->stages.count; index++) {
-        checker->flow->stage_start = checker->flow->chain->nodes.count;
-        checker->flow->row_number = NULL;
-        check_stage(checker, &flow->stages.items[index]);
-    }
-}
-
-static bool is_writing(const Stage *stage)
-{
-    return stage->kind >= STAGE_INTO && stage->kind <= STAGE_DELETE;
-}
-
-static const Expr *destination_of(const Flow *flow)
-{
-    LIST_EACH (stage, flow->stages)
-        if (is_writing(stage) && name_is(stage->endpoint->name, "table") &&
-            stage->endpoint->arguments.count > 0)
-            return stage->endpoint->arguments.items[0].value;
-    return NULL;
-}
-
-/* With several connections, each commits its own rows as they come. */
-static void check_connections(Checker *checker, const Flow *flow, const IrChain *chain)
-{
-    size_t steps = 0;
-    LIST_EACH (node, chain->nodes)
-        steps += (*node)->step != NULL;
-    LIST_EACH (stage, flow->stages) {
-        const Binding *option =
-            stage->kind == STAGE_INTO ? find_named(stage->endpoint, "connections") : NULL;
-        if (option && !is_one(option->value) && (steps > 1 || stage->returning.count > 0))
-            refuse(checker, option->span,
-                   "several connections are only for a flow's one database stage, with no "
-                   "`returning`");
-    }
-}
-
-IrFlow *check_flow(Checker *checker, const Flow *flow)
-{
-    IrFlow *built = ARENA_NEW(checker->arena, IrFlow, .span = flow->span);
-    FlowState state = {.flow = built, .chain = &built->chain, .destination = destination_of(flow)};
-    checker->flow = &state;
-    check_stages(checker, flow);
-    bool writes = false;
-    LIST_EACH (stage, flow->stages)
-        writes |= is_writing(stage);
-    if (!writes)
-        add_default_sink(checker, flow->span);
-    check_connections(checker, flow, &built->chain);
-    checker->flow = NULL;
-    return built;
-}
-
-void check_unused_stream(Checker *checker, Declaration *stream)
-{
-    size_t statements = checker->program->statements.count;
-    if (!stream->is_used && stream->parameters.count == 0) {
-        stream->is_active = true;
-        check_flow(checker, stream->statement->flow);
-        stream->is_active = false;
-    }
-    checker->program->statements.count = statements;
+    size_t done = check_start(checker, flow);
+    StageList rest = flow->stages;
+    if (done > 0)
+        rest = (StageList){rest.items + done, rest.count - done};
+    check_stages(checker, rest, is_wanted);
 }

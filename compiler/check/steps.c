@@ -4,7 +4,8 @@
 IrStep *new_step(Checker *checker, const Access *access)
 {
     return ARENA_NEW(checker->arena, IrStep, .connector = access->endpoint.connector,
-                     .options = access->endpoint.plan.options, .own = access->row_name);
+                     .options = access->endpoint.plan.options, .store = ETL_NONE,
+                     .own = access->row_name);
 }
 
 int32_t add_argument(Checker *checker, IrStep *step, const char *name, IrExpr *value)
@@ -57,13 +58,13 @@ static void add_results_to_row(Checker *checker, Scope results)
         put_in_row(checker, result->name, result->value->column);
 }
 
-static bool is_sink_call(const Expr *expr)
+bool is_sink_name(Name name)
 {
 #define AS_NAME(id, name, symbol) name,
     static const char *const names[] = {ETL_SINKS(AS_NAME) "table"};
 #undef AS_NAME
-    for (size_t index = 0; expr->kind == EXPR_CALL && index < ETL_COUNT(names); index++)
-        if (name_is(expr->name, names[index]))
+    for (size_t index = 0; index < ETL_COUNT(names); index++)
+        if (name_is(name, names[index]))
             return true;
     return false;
 }
@@ -74,7 +75,7 @@ static IrHandler *take_cut_log(Checker *checker, Endpoint *syntax)
     syntax->arguments.items = arena_copy(checker->arena, syntax->arguments.items,
                                          syntax->arguments.count * sizeof(Binding));
     Binding *option = (Binding *)find_named(syntax, "cut_off");
-    if (!option || !is_sink_call(option->value))
+    if (!option || option->value->kind != EXPR_CALL || !is_sink_name(option->value->name))
         return NULL;
     const Expr *call = option->value;
     option->value = ARENA_NEW(checker->arena, Expr, .kind = EXPR_TRUE, .span = call->span);
@@ -91,7 +92,7 @@ static void check_commits(Checker *checker, const Endpoint *syntax, Access *acce
 {
     const Binding *commits = find_named(syntax, "commit_every");
     const Binding *connections = find_named(syntax, "connections");
-    bool takes_rejects = checker->flow->chain != &checker->flow->flow->chain;
+    bool takes_rejects = checker->flow->chain != &checker->flow->pass->chain;
     if (connections && !is_one(connections->value) && (!commits || access->row_name))
         refuse(checker, connections->span,
                commits ? "several connections cannot write tables that rows name"

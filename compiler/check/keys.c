@@ -1,0 +1,109 @@
+/* What a join can look up: the equalities of its condition that have one side's values on each
+ * hand. */
+#include "compiler/check/relations.h"
+
+enum { USES_LEFT = 1, USES_RIGHT = 2, USES_BOTH = 3 };
+
+static bool has_name(const FlowState *flow, const Expr *name)
+{
+    if (!name->qualifier.text)
+        return scope_find(flow->row, name->name) != NULL;
+    LIST_EACH (column, flow->qualified)
+        if (column->qualifier.key == name->qualifier.key &&
+            column->meaning.name.key == name->name.key)
+            return true;
+    return false;
+}
+
+/* These depend on the rows around, so only the joined row can have them. */
+static bool needs_neighbours(const Expr *expr)
+{
+    return expr->kind == EXPR_CALL &&
+           (expr->window || name_is(expr->name, "lag") || name_is(expr->name, "row_number") ||
+            name_is(expr->name, "nextval"));
+}
+
+/* A bare name is the left's if it can be, and a qualified one the right's. */
+static int sides_of(const Expr *expr, const FlowState *left, const FlowState *right)
+{
+    if (!expr)
+        return 0;
+    if (expr->kind == EXPR_NAME && has_name(right, expr) &&
+        (expr->qualifier.text || !has_name(left, expr)))
+        return USES_RIGHT;
+    if (expr->kind == EXPR_NAME)
+        return has_name(left, expr) ? USES_LEFT : 0;
+    int sides = needs_neighbours(expr) ? USES_BOTH : 0;
+    LIST_EACH (operand, expr->operands)
+        sides |= sides_of(*operand, left, right);
+    return sides | sides_of(expr->format, left, right) | sides_of(expr->subject, left, right) |
+           sides_of(expr->otherwise, left, right);
+}
+
+bool names_column(const FlowState *flow, const Expr *expr)
+{
+    return sides_of(expr, flow, &(FlowState){0}) != 0;
+}
+
+static void add_keys(Checker *checker, JoinKeys *keys, Span span, IrExpr *left, IrExpr *right)
+{
+    IrExprList pair = OPERANDS(left, right);
+    if (is_invalid(apply_operator(checker, "=", span, left, right)))
+        return;
+    unify(checker, pair, "a join's keys");
+    LIST_PUSH(checker->arena, keys->left, pair.items[0]);
+    LIST_PUSH(checker->arena, keys->right, pair.items[1]);
+}
+
+/* A key is computed for every row. So one that can fail must not follow a test that may guard it.
+ */
+static bool take_equality(Checker *checker, JoinKeys *keys, const Expr *test, FlowState *right)
+{
+    FlowState *left = checker->flow;
+    if (test->kind != EXPR_OPERATOR || !name_is(test->name, "="))
+        return false;
+    Expr *const *operands = test->operands.items;
+    int first = sides_of(operands[0], left, right);
+    if (first * sides_of(operands[1], left, right) != USES_LEFT * USES_RIGHT)
+        return false;
+    IrExpr *own = check_expr(checker, operands[first != USES_LEFT]);
+    checker->flow = right;
+    IrExpr *other = check_expr(checker, operands[first == USES_LEFT]);
+    checker->flow = left;
+    IrExpr *equality = apply_operator(checker, "=", test->span, own, other);
+    if (equality->summary.can_fail && keys->left.count + keys->rest.count > 0)
+        return false;
+    if (!is_invalid(equality))
+        add_keys(checker, keys, test->span, own, other);
+    return true;
+}
+
+static void split_condition(Checker *checker, JoinKeys *keys, Expr *test, FlowState *right)
+{
+    if (test->kind == EXPR_AND || test->kind == EXPR_GROUP) {
+        LIST_EACH (operand, test->operands)
+            split_condition(checker, keys, *operand, right);
+    } else if (!take_equality(checker, keys, test, right)) {
+        LIST_PUSH(checker->arena, keys->rest, test);
+    }
+}
+
+JoinKeys find_join_keys(Checker *checker, const Stage *stage, FlowState *right)
+{
+    const FlowState *left = checker->flow;
+    JoinKeys keys = {0};
+    if (stage->value)
+        split_condition(checker, &keys, stage->value, right);
+    LIST_EACH (name, stage->names) {
+        const Meaning *own = scope_find(left->row, *name);
+        const Meaning *other = scope_find(right->row, *name);
+        if (own && other)
+            add_keys(checker, &keys, name->span,
+                     make_column(checker, name->span, own->value->column),
+                     make_column(checker, name->span, other->value->column));
+        else if (!(own ? right : left)->is_row_unknown)
+            refuse(checker, name->span, "the %s side has no column '%s'", own ? "right" : "left",
+                   name->text);
+    }
+    return keys;
+}
