@@ -17,7 +17,7 @@ typedef struct {
     int64_t peer_groups;
     int64_t values;
     EtlLongSumState sum;
-    double float_sum;
+    EtlFloatState float_sum;
     EtlBuffer least; /* a rank, and then its value */
     size_t rank_length;
     /* The numbers of the rows that wait for the end of their peers, or of their partition. */
@@ -55,29 +55,33 @@ static void give_all(Frame *frame, const EtlBuffer *numbers, EtlText value)
         give(frame, ETL_ITEMS(*numbers, uint64_t)[index], value);
 }
 
-static EtlText result_so_far(Frame *frame, char *packed)
+static char *pack_sum(Frame *frame, char *cursor)
 {
-    EtlDecimal sum;
-    if (frame->function == ETL_WINDOW_FIRST_COUNT || frame->function == ETL_WINDOW_COUNT)
-        return etl_span(packed,
-                        etl_pack_int(packed, frame->function == ETL_WINDOW_COUNT ? frame->values
-                                                                                 : frame->rows));
-    if (frame->values == 0)
-        return etl_span(packed, etl_pack_null(packed));
+    EtlDecimal decimal;
+    double real;
+    if (etl_long_sum(&frame->context, (const char *)&frame->sum, 0, &decimal) == ETL_OK)
+        return etl_pack_decimal(cursor, &decimal);
+    if (etl_float_sum(&frame->context, (const char *)&frame->float_sum, 0, &real) == ETL_OK)
+        return etl_pack_float(cursor, real);
+    return etl_pack_null(cursor);
+}
+
+/* `room` is for two packed values. */
+static EtlText result_so_far(Frame *frame, char *room)
+{
     if (frame->function == ETL_WINDOW_LEAST)
-        return etl_span(frame->least.data + frame->rank_length,
-                        frame->least.data + frame->least.length);
-    if (frame->function == ETL_WINDOW_FLOAT_SUM)
-        return etl_span(packed, etl_pack_float(packed, frame->float_sum));
-    return etl_span(packed,
-                    etl_long_sum(&frame->context, (const char *)&frame->sum, 0, &sum) == ETL_OK
-                        ? etl_pack_decimal(packed, &sum)
-                        : packed);
+        return frame->values == 0 ? etl_span(room, etl_pack_null(room))
+                                  : etl_span(frame->least.data + frame->rank_length,
+                                             frame->least.data + frame->least.length);
+    bool is_sum = frame->function == ETL_WINDOW_SUM || frame->function == ETL_WINDOW_FLOAT_SUM;
+    char *end =
+        etl_pack_int(room, frame->function == ETL_WINDOW_FIRST_COUNT ? frame->rows : frame->values);
+    return etl_span(room, is_sum ? pack_sum(frame, end) : end);
 }
 
 static void end_peers(Frame *frame)
 {
-    char packed[ETL_PACKED_ROOM];
+    char packed[2 * ETL_PACKED_ROOM];
     if (frame->waiting.length == 0 && etl_spool_size(&frame->waited) == 0)
         return;
     EtlText result = result_so_far(frame, packed);
@@ -125,7 +129,7 @@ static void add_value(Frame *frame, EtlText rank, EtlText value)
     if (frame->function == ETL_WINDOW_SUM && etl_unpack_decimal(value.data, &decimal) == ETL_OK)
         etl_add_decimal((char *)&frame->sum, 0, &decimal);
     if (frame->function == ETL_WINDOW_FLOAT_SUM && etl_unpack_float(value.data, &real) == ETL_OK)
-        frame->float_sum += real;
+        etl_add_float((char *)&frame->float_sum, 0, real);
     if (frame->function == ETL_WINDOW_LEAST &&
         (frame->values == 0 ||
          etl_compare_bytes(rank, (EtlText){frame->least.data, frame->rank_length}) < 0)) {
@@ -174,20 +178,26 @@ static void take_row(Frame *frame, uint64_t number, EtlText rank, EtlText value)
     }
 }
 
+/* This tells equal keys, and equal partitions, since none is the start of another. */
+static bool last_key_starts_with(const Frame *frame, EtlText start)
+{
+    return start.length == 0 || (start.length <= frame->key.length &&
+                                 memcmp(start.data, frame->key.data, start.length) == 0);
+}
+
 static void take_entry(Frame *frame, const EtlEntry *entry)
 {
     const EtlWindowRow *row = (const void *)etl_entry_payload(entry).data;
     EtlText key = etl_entry_key(entry);
-    bool is_peer = frame->rows > 0 && frame->key.length == key.length &&
-                   memcmp(key.data, frame->key.data, key.length) == 0;
+    bool is_peer = frame->rows > 0 && last_key_starts_with(frame, key);
     if (!is_peer) {
         end_peers(frame);
-        if (frame->rows > 0 && (frame->key.length < row->partition_length ||
-                                memcmp(key.data, frame->key.data, row->partition_length) != 0)) {
+        if (frame->rows > 0 &&
+            !last_key_starts_with(frame, (EtlText){key.data, row->partition_length})) {
             frame->rows = frame->peer_groups = frame->values = 0;
             frame->queue.length = frame->queue_start = 0;
             frame->sum = (EtlLongSumState){0};
-            frame->float_sum = 0;
+            frame->float_sum = (EtlFloatState){0};
         }
         frame->place = frame->rows + 1;
         frame->peer_groups++;
