@@ -1,4 +1,4 @@
-"""What tests/bench/run times: the inputs, and each job in etlc's words and in DuckDB's."""
+"""The inputs of the benchmarks, and each job of tests/bench/run in etlc's words and in DuckDB's."""
 
 import os
 from collections.abc import Iterator
@@ -45,6 +45,12 @@ def wide_table() -> str:
     )
 
 
+# Keys for tests/bench/relations. Most of the skewed ones are small, and over a third are 0.
+KEYS = """SELECT i AS id, hash(i, 1) % 100 AS few, hash(i, 2) % $ROWS AS many,
+    floor($ROWS * pow(hash(i, 3) % 1000000 / 1e6, 16))::BIGINT AS skewed,
+    'customer no. ' || hash(i, 4) % $ROWS AS name, (hash(i, 5) % 1000000 / 100)::DECIMAL(12,2) AS price
+    FROM range($ROWS) t(i)"""
+
 # Each file's name, the file that it is made from, and the command that makes it.
 INPUTS = {
     "plain.csv": ("", copy(table(WORDS), "plain.csv")),
@@ -54,6 +60,7 @@ INPUTS = {
     "plain.jsonl": ("", copy(table(WORDS), "plain.jsonl", "FORMAT json")),
     "narrow.csv": ("", copy("SELECT hash(i) % 1000 AS n FROM range($ROWS * 10) t(i)", "narrow.csv")),
     "wide.csv": ("", copy(wide_table(), "wide.csv")),
+    "keys.csv": ("", copy(KEYS, "keys.csv")),
     "crlf.csv": ("plain.csv", r"sed 's/$/\r/' plain.csv >crlf.csv"),
     "bars.csv": ("plain.csv", "sed 's/,/|~|/g' plain.csv >bars.csv"),
     "escaped.csv": ("quoted.csv", r"""sed 's/;x;/;\\";/' quoted.csv >escaped.csv"""),
