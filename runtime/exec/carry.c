@@ -106,7 +106,7 @@ static void keep_matches(Step step)
     EtlBatch *batch = &step.work->block.output;
     EtlSlot matches = step.carry->from;
     char *kept = batch->rows;
-    bool has_matched = false;
+    bool has_matched = step.state->has_value; /* a row's candidates may span batches */
     for (int64_t index = 0; index < batch->count; index++) {
         const char *row = batch->rows + (size_t)index * step.row_size;
         bool is_blank = row[step.carry->to.offset];
@@ -118,6 +118,7 @@ static void keep_matches(Step step)
             kept = (char *)memmove(kept, row, step.row_size) + step.row_size;
         has_matched = !is_blank && (has_matched || is_match);
     }
+    step.state->has_value = has_matched;
     batch->count = (int64_t)((size_t)(kept - batch->rows) / step.row_size);
 }
 

@@ -42,6 +42,16 @@ ETL_LOCAL int etl_compare_bytes(EtlText left, EtlText right)
     return order != 0 ? order : (left.length > right.length) - (left.length < right.length);
 }
 
+/* For bytes that are mostly few. Both places are padded. Returns the end of the copy. */
+ETL_LOCAL char *etl_copy_padded(char *to, EtlText bytes)
+{
+    for (size_t at = 0; at < bytes.length; at += 2 * (size_t)ETL_LANES) {
+        etl_store(to + at, etl_load(bytes.data + at));
+        etl_store(to + at + ETL_LANES, etl_load(bytes.data + at + ETL_LANES));
+    }
+    return to + bytes.length;
+}
+
 /* Adds an entry of these parts, of which the first `key_parts` are its key. */
 static inline bool etl_add_entry(EtlBuffer *entries, const EtlText *parts, size_t count,
                                  size_t key_parts)

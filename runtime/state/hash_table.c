@@ -7,7 +7,7 @@ typedef struct {
     uint32_t place;
 } Slot;
 
-typedef enum { FIND, ADD, INDEX } Purpose;
+typedef enum { FIND, GATHER, ADD, INDEX } Purpose;
 
 /* No more than 5 slots in 8 are taken. */
 static int bits_for(const EtlHashTable *table, size_t count)
@@ -110,11 +110,11 @@ ETL_LOCAL void look_ahead(const EtlHashTable *table, const EtlProbe *probes, siz
         place = slot.hash == hash ? slot.place : place;
     }
     __builtin_prefetch(etl_entry_at(table, place));
-    __builtin_prefetch(etl_entry_at(table, place + 5));
+    __builtin_prefetch(etl_entry_at(table, place + 8));
 }
 
-ETL_LOCAL void search(EtlHashTable *table, EtlProbe *probes, size_t count, Purpose purpose,
-                      size_t payload_size)
+ETL_LOCAL char *search(EtlHashTable *table, EtlProbe *probes, size_t count, Purpose purpose,
+                       size_t payload_size, char *room)
 {
     Slot *slots = ETL_ITEMS(table->slots, Slot);
     size_t mask = ((size_t)1 << table->bits) - 1;
@@ -127,7 +127,7 @@ ETL_LOCAL void search(EtlHashTable *table, EtlProbe *probes, size_t count, Purpo
                                      !has_key(etl_entry_at(table, slots[home].place), probe)))
             home = (home + 1) & mask;
         probe->is_new = slots[home].place == 0;
-        if (probe->is_new && purpose != FIND) {
+        if (probe->is_new && purpose >= ADD) {
             slots[home] = (Slot){
                 probe->hash,
                 purpose == ADD ? append(table, (EtlText){probe->data, probe->length}, payload_size)
@@ -135,7 +135,12 @@ ETL_LOCAL void search(EtlHashTable *table, EtlProbe *probes, size_t count, Purpo
             table->count++;
         }
         probe->place = slots[home].place;
+        if (purpose == GATHER && probe->place) {
+            probe->data = room;
+            room = etl_copy_padded(room, etl_entry_payload(etl_entry_at(table, probe->place)));
+        }
     }
+    return room;
 }
 
 void etl_table_find(const EtlHashTable *table, EtlProbe *probes, size_t count)
@@ -144,19 +149,25 @@ void etl_table_find(const EtlHashTable *table, EtlProbe *probes, size_t count)
     for (size_t index = 0; table->count == 0 && index < count; index++)
         probes[index].place = 0;
     if (table->count > 0)
-        search(&same, probes, count, FIND, 0);
+        search(&same, probes, count, FIND, 0, NULL);
+}
+
+char *etl_table_gather(const EtlHashTable *table, EtlProbe *probes, size_t count, char *room)
+{
+    EtlHashTable same = *table;
+    return table->count > 0 ? search(&same, probes, count, GATHER, 0, room) : room;
 }
 
 void etl_table_add(EtlHashTable *table, EtlProbe *probes, size_t count, size_t payload_size)
 {
     EtlHashTable local = *table; /* no store of a key's bytes can change this one */
-    search(&local, probes, count, ADD, payload_size);
+    search(&local, probes, count, ADD, payload_size, NULL);
     *table = local;
 }
 
 void etl_table_index(EtlHashTable *table, EtlProbe *probes, size_t count)
 {
-    search(table, probes, count, INDEX, 0);
+    search(table, probes, count, INDEX, 0, NULL);
 }
 
 void etl_table_free(EtlHashTable *table)

@@ -58,7 +58,12 @@ size_t etl_table_size_with(const EtlHashTable *table, size_t count, size_t size)
 bool etl_table_reserve(EtlHashTable *table, size_t count, size_t size);
 
 void etl_table_find(const EtlHashTable *table, EtlProbe *probes, size_t count);
-/* The same, but a key that is not there gets an entry, whose payload is that many zeros. */
+/* The same, but it copies each payload that it finds to `room`, and points the probe's `data`
+ * there. Returns the end of the copies. In a large table, to reach an entry again costs more than
+ * that. */
+char *etl_table_gather(const EtlHashTable *table, EtlProbe *probes, size_t count, char *room);
+/* As etl_table_find(), but a key that is not there gets an entry, whose payload is that many zeros.
+ */
 void etl_table_add(EtlHashTable *table, EtlProbe *probes, size_t count, size_t payload_size);
 /* Adds an entry with no slot, and returns its place. */
 uint32_t etl_table_append(EtlHashTable *table, EtlText key, size_t payload_size);

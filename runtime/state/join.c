@@ -6,7 +6,11 @@
  * and what matches is sorted back into the order of the rows. */
 #include "runtime/state/join.h"
 
+#include "stdlib/context.h"
+
 #include <stdlib.h>
+
+enum { CACHED_SIZE = 1 << 20, MOST_GATHERED = 2 << 20 };
 
 typedef struct {
     EtlJoinStore *store;
@@ -48,6 +52,25 @@ static bool makes_copies(const Join *join, const EtlStep *plan)
     return plan->has_own || (join->store->has_repeats && !join->takes_first_only);
 }
 
+/* Leaves each probe that has a place with that entry's payload, or a copy, for its data. */
+static void find_payloads(const EtlJoinStore *store, EtlVisit *visit, EtlProbe *probes)
+{
+    const EtlHashTable table = store->table;
+    size_t count = (size_t)visit->batch.count;
+    size_t size = count * (sizeof(EtlLinks) + store->longest_payload);
+    char *room =
+        table.used > CACHED_SIZE && size < MOST_GATHERED ? etl_reserve(visit->context, size) : NULL;
+    if (room) {
+        etl_keep(visit->context, room, etl_table_gather(&table, probes, count, room),
+                 &(EtlText){0});
+        return;
+    }
+    etl_table_find(&table, probes, count);
+    for (EtlProbe *probe = probes; probe < probes + count; probe++)
+        if (probe->place)
+            probe->data = etl_entry_at(&table, probe->place)->key + probe->length;
+}
+
 static void prepare_join(void *step, EtlVisit *visit)
 {
     const Join *join = step;
@@ -56,8 +79,12 @@ static void prepare_join(void *step, EtlVisit *visit)
     EtlProbe *probes = join->store->is_sorted ? NULL : etl_probe_batch(visit, &size);
     if (!probes)
         return;
+    if (!makes_copies(join, visit->plan)) {
+        find_payloads(join->store, visit, probes);
+        return;
+    }
     etl_table_find(table, probes, (size_t)visit->batch.count);
-    for (int64_t row = 0; makes_copies(join, visit->plan) && row < visit->batch.count; row++)
+    for (int64_t row = 0; row < visit->batch.count; row++)
         visit->progress->total +=
             1 + (probes[row].place ? etl_links_at(table, probes[row].place)->count : 0);
 }
@@ -120,7 +147,6 @@ static void hold_keys(Join *join, EtlVisit *visit)
 static void apply_join(void *step, EtlVisit *visit)
 {
     Join *join = step;
-    const EtlHashTable table = join->store->table;
     EtlProbe *probes = ETL_ITEMS(visit->encoded->bytes, EtlProbe);
     if (join->store->is_sorted)
         hold_keys(join, visit);
@@ -129,9 +155,7 @@ static void apply_join(void *step, EtlVisit *visit)
     else
         for (int64_t row = 0; row < visit->batch.count; row++)
             etl_set_handle(visit, etl_row_at(visit, row),
-                           probes[row].place ? etl_entry_at(&table, probes[row].place)->key +
-                                                   probes[row].length + sizeof(EtlLinks)
-                                             : NULL);
+                           probes[row].place ? probes[row].data + sizeof(EtlLinks) : NULL);
 }
 
 /* The right side's rows of one key, which may be more than memory holds. */

@@ -19,12 +19,11 @@ typedef struct {
     size_t allowance;
     EtlHashTable table;
     EtlBuffer probes;
+    size_t longest_payload;
     bool has_repeats;
     bool is_sorted;
     EtlSorter sorter;
-    size_t row_count;
-    bool has_marks;
-    _Atomic uint8_t *marks; /* for a right or a full join: a bit for each row that has matched */
+
 } EtlJoinStore;
 
 ETL_LOCAL EtlLinks *etl_links_at(const EtlHashTable *table, uint32_t place)

@@ -9,9 +9,7 @@ static void *open_store(const EtlOpening *opening, EtlError *error)
         etl_error_memory(error);
         return NULL;
     }
-    *store =
-        (EtlJoinStore){.run = opening->run,
-                       .has_marks = etl_option_switch(opening->options, ETL_OPTION_APPEND, false)};
+    store->run = opening->run;
     return store;
 }
 
@@ -52,6 +50,8 @@ static void add_to_table(EtlJoinStore *store, EtlText entries)
     size_t place = table->used / ETL_PLACE_SIZE;
     ETL_EACH_ENTRY (entry, entries) {
         EtlText payload = etl_entry_payload(entry);
+        store->longest_payload =
+            payload.length > store->longest_payload ? payload.length : store->longest_payload;
         probes[count] = etl_probe_for(etl_entry_key(entry));
         probes[count].place =
             etl_table_append(table, etl_entry_key(entry), sizeof(EtlLinks) + payload.length);
@@ -74,7 +74,7 @@ static bool write_entries(void *state, const EtlOutput *output, EtlError *error)
     EtlJoinStore *store = state;
     size_t count = (size_t)output->rows;
     size_t size = output->bytes.length + count * (ETL_PLACE_SIZE + sizeof(EtlLinks));
-    store->row_count += count;
+
     if (!store->is_sorted && etl_table_size_with(&store->table, count, size) > store->allowance &&
         !move_to_sorter(store, error))
         return false;
@@ -91,8 +91,7 @@ static bool seal_store(void *state, size_t *size, EtlError *error)
 {
     EtlJoinStore *store = state;
     etl_buffer_free(&store->probes);
-    if (store->has_marks && !(store->marks = calloc(store->row_count / 8 + 1, 1)))
-        return etl_error_memory(error);
+
     bool is_sealed = etl_sorter_seal(&store->sorter, error);
     *size = store->table.used + store->table.slots.size + etl_sorter_size(&store->sorter);
     return is_sealed;
@@ -104,7 +103,7 @@ static void close_store(void *state)
     etl_table_free(&store->table);
     etl_buffer_free(&store->probes);
     etl_sorter_free(&store->sorter);
-    free((void *)store->marks);
+
     free(store);
 }
 
