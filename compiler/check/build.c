@@ -160,9 +160,11 @@ IrNode *add_node(Checker *checker, IrNode node)
 
 IrColumn *add_column(Checker *checker, const char *name, IrExpr *value)
 {
-    if (value->type.kind == TYPE_NULL)
+    bool is_untyped = value->type.kind == TYPE_NULL;
+    if (is_untyped)
         value = convert(checker, value, TYPE(TEXT), CONVERT_IMPLICITLY);
     IrColumn *column = new_column(checker, name, value->type);
+    column->is_untyped = is_untyped;
     column->is_secret = value->summary.is_secret;
     add_node(checker, (IrNode){.span = value->span,
                                .expr = value,

@@ -61,7 +61,7 @@ void guard_nodes(Checker *checker, size_t first, IrExpr *guard)
     IrNodeList nodes = checker->flow->chain->nodes;
     for (IrNode **node = nodes.items + first; node < nodes.items + nodes.count; node++) {
         IrExpr *expr = (*node)->expr;
-        if (!expr || (expr->kind == IR_CONSTANT && (*node)->column))
+        if (!expr)
             continue;
         IrExpr *otherwise = (*node)->kind == NODE_FILTER
                                 ? make_bool(checker, expr->span, true)

@@ -41,33 +41,44 @@ static const StoredColumn *find_like(StoredColumnList columns, const StoredColum
     return NULL;
 }
 
+Type unify_columns(Checker *checker, IrExprList values, const char *what)
+{
+    const IrExpr *first = NULL;
+    LIST_EACH (place, values) {
+        const IrExpr *value = *place;
+        if (value->type.kind == TYPE_NULL ||
+            (value->kind == IR_COLUMN && value->column->is_untyped)) {
+            *place = make_null(checker, TYPE(NULL), value->span);
+            continue;
+        }
+        first = first ? first : value;
+        if (!is_invalid(first) && !is_invalid(value) &&
+            (first->type.kind == TYPE_TEXT) != (value->type.kind == TYPE_TEXT))
+            *place = refuse(
+                checker, value->span,
+                "%s must have one type, but this is %s and those before it are %s; add a cast",
+                what, name_of_type(checker, value->type), name_of_type(checker, first->type));
+    }
+    return unify(checker, values, what);
+}
+
 /* Adds the column to each feeder's list, in a type that holds the values of all. */
 static void merge_column(Checker *checker, FeederList feeders, StoredColumn column,
                          StoredColumnList *merged)
 {
     IrExprList values = {0};
     bool is_secret = false;
-    const IrExpr *text = NULL;
     LIST_EACH (feeder, feeders) {
         const StoredColumn *own = find_like(feeder->columns, &column);
         is_secret |= own && own->value->summary.is_secret;
-        const IrNode *definition =
-            own && own->value->kind == IR_COLUMN ? own->value->column->definition : NULL;
-        const IrExpr *given = definition ? definition->expr : NULL;
-        bool is_null = !own || (given && given->kind == IR_CONSTANT && given->constant.is_null);
-        text = !is_null && own->value->type.kind == TYPE_TEXT ? own->value : text;
         LIST_PUSH(checker->arena, values,
-                  is_null ? make_null(checker, TYPE(NULL), column.name.span) : own->value);
+                  own ? own->value : make_null(checker, TYPE(NULL), column.name.span));
     }
-    Type type = unify(checker, values,
-                      arena_format(checker->arena, "the columns named '%s'", column.name.text));
-    if (text && type.kind != TYPE_TEXT && type.kind != TYPE_INVALID)
-        refuse(checker, text->span,
-               "'%s' is text here, but %s in the rows that these are merged with; add a cast",
-               column.name.text, name_of_type(checker, type));
-    type = type.kind == TYPE_NULL ? column.value->type : type;
+    Type type = unify_columns(
+        checker, values, arena_format(checker->arena, "the columns named '%s'", column.name.text));
     for (size_t index = 0; index < feeders.count; index++) {
-        column.value = retyped(checker, values.items[index], type);
+        column.value =
+            retyped(checker, values.items[index], type.kind == TYPE_NULL ? TYPE(TEXT) : type);
         column.value->summary.is_secret = is_secret;
         LIST_PUSH(checker->arena, merged[index], column);
     }

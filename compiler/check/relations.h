@@ -138,6 +138,8 @@ typedef struct {
 } Feeder;
 typedef LIST(Feeder) FeederList;
 
+/* As unify(), but text is never read as a number, since 007 would then come out as 7. */
+Type unify_columns(Checker *checker, IrExprList values, const char *what);
 /* A number that rises from row to row, and from pass to pass. */
 IrColumn *add_ordinal(Checker *checker, Span span);
 Feeder mark_feeder(Checker *checker, Span span, StoredColumnList columns, IrExpr *ordinal);

@@ -58,25 +58,6 @@ static Scope take_columns(Checker *checker, NameList names)
     return taken;
 }
 
-/* An expression reads a text as the number beside it, but here that would change whole columns. */
-static Type unify_columns(Checker *checker, IrExprList values)
-{
-    if (values.count == 0)
-        return TYPE(INVALID);
-    Type first = values.items[0]->type;
-    LIST_EACH (value, values) {
-        Type type = (*value)->type;
-        if (type_is_number(first) ? type.kind == TYPE_TEXT
-                                  : first.kind == TYPE_TEXT && type_is_number(type))
-            return refuse(checker, (*value)->span,
-                          "unpivoted columns must have one type, but this is %s and the first is "
-                          "%s; add a cast",
-                          name_of_type(checker, type), name_of_type(checker, first))
-                ->type;
-    }
-    return unify(checker, values, "unpivoted columns");
-}
-
 static void add_choice(Checker *checker, Name name, IrExpr *index, IrExprList choices, Type type)
 {
     IrExprList operands = {0};
@@ -97,7 +78,8 @@ void check_unpivot(Checker *checker, const Stage *stage)
         LIST_PUSH(checker->arena, names, make_text(checker, span, column->name.text));
         LIST_PUSH(checker->arena, values, column->value);
     }
-    Type type = unify_columns(checker, values);
+    Type type =
+        values.count > 0 ? unify_columns(checker, values, "unpivoted columns") : TYPE(INVALID);
     Access access;
     IrStep *step = new_local_step(checker, ETL_STEP_SPLIT, NULL, span, &access);
     set_option(checker, &access.endpoint, &access.options, ETL_OPTION_LAST,

@@ -38,6 +38,7 @@ typedef struct IrColumn {
     const char *name;
     Type type;
     bool is_secret;
+    bool is_untyped;           /* it is always NULL, and text only for want of a type */
     bool is_local;             /* bound by an IR_LET */
     IrNode *definition;        /* NULL if it is local */
     struct IrColumn *spelling; /* of a field: its own spelling, which costs less than its value */
@@ -135,6 +136,9 @@ typedef struct {
     IrColumnList readers;
 } IrField;
 
+/* Whether a node's column takes a row's kept errors into a store, or out of one. */
+typedef enum { ERRORS_PASS, ERRORS_LEAVE, ERRORS_ARRIVE } IrErrors;
+
 struct IrNode {
     IrNodeKind kind;
     Span span;
@@ -146,9 +150,10 @@ struct IrNode {
     IrStep *step;
     IrField
         *stored; /* it moves the cursor `from` over this; if that is left out, it gives `from` */
-    const char *field;  /* what its errors name */
-    bool is_optional;   /* a field that is not read unless something needs it */
-    bool is_value;      /* an error here spoils only `column`, so `keep` can take it */
+    const char *field; /* what its errors name */
+    bool is_optional;  /* a field that is not read unless something needs it */
+    bool is_value;     /* an error here spoils only `column`, so `keep` can take it */
+    IrErrors errors;
     IrHandler *handler; /* where its errors go; NULL if they end the run */
     size_t part;        /* its IrPart's number in the flow */
     size_t place;       /* in its chain */
@@ -189,7 +194,6 @@ typedef struct {
     EtlEndpoint plan;
     EtlColumnList columns;
     LIST(struct IrPass *) writers; /* of a store; its readers name it themselves */
-    struct IrPass *marks_reader;   /* of a join's store: it asks which rows have matched */
 } IrEndpoint;
 
 /* As in EtlPass. */
@@ -251,6 +255,8 @@ typedef Evaluation Evaluator(const IrProgram *program, IrStatementList statement
 
 /* Replaces constant expressions by their values, and reports the early ones that fail. */
 void ir_fold(IrProgram *program, Evaluator *evaluate);
+/* Turns long chains of tests against constants into look-ups. */
+void ir_find_lookups(IrProgram *program);
 /* Computes before each flow what is the same for all its rows. */
 void ir_hoist(IrProgram *program);
 /* Drops the columns that nothing needs, and the stored fields that nothing reads. */

@@ -44,9 +44,9 @@ $ echo old >first.csv; sh r "pipeline p { from range(1, 2) as n |> into csv('fir
 old
 ls: cannot access 'second.csv': No such file or directory
 [2]
-$ sh r "pipeline p { from range(1, 2) as n |> into csv('a.csv'); from range(1, 2) as n |> into csv('./a.csv'); } run p"
+$ sh r "pipeline p { from range(1, 2) as n |> into csv('a.csv'); from range(1, 2) as n |> into csv('./a.csv'); } run p" | sed "s|$PWD/||"
 
-<program>:1: two sinks write /tmp/tmpej5l13ml/a.csv
+<program>:1: two sinks write a.csv
 
 $ for body in 'from range(1, 2) as n |> into lost;' 'from loop |> into loop;' 'from range(1, 2) as n |> into s |> join s using (n);' 'stream s = from range(1, 2) as n; from s |> into s;' 'stream s = from s; from s;' ''; do
 > etlc check -e "pipeline p { $body } run p;" 2>&1 | grep error; done
@@ -64,6 +64,6 @@ $ etlc check -e "pipeline p(a int) { from range(1, a) as n; } run p; run q;" 2>&
 
 # Streams that double at each level are refused at once.
 $ { echo 'stream s0(a int) = from range(1, a) as n;'; for i in $(seq 40); do echo "stream s$i(a int) = from s$((i - 1))(a) |> union s$((i - 1))(a);"; done; echo 'from s40(1);'; } >deep.etl
-> etlc check deep.etl 2>&1 | grep -m1 -o 'past the limit.*'
+> etlc check deep.etl 2>&1 | grep -o 'past the limit.*' | sort -u
 past the limit of 10000 uses of streams
-[141]
+[1]

@@ -59,7 +59,7 @@ $ . r.sh; e "from values ('x', 'y') as (a, b) |> unpivot (a, b) as (a, b)"; e "f
 a,b a,x b,y
 k,v a,1
 $ . r.sh; c "unpivot (n, t) as (k, v)"; c "unpivot (n, n) as (k, v)"; c "unpivot (m) as (k, v)"; c "unpivot (n) as (k, t)"
-unpivoted columns must have one type, but this is text and the first is int; add a cast
+unpivoted columns must have one type, but this is text and those before it are int; add a cast
 'n' is named twice
 there is no column 'm'
 there is already a column 't'

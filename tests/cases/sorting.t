@@ -32,16 +32,13 @@ n,t,d
 
 # A union matches by name, and widens.
 $ sh r "from values (1, 'a') as (n, t) |> union values ('b', 2.5) as (t, n) |> union values (null, null) as (n, t)"
-
-<program>:1:102: error: 'n' is text here, but decimal in the rows that these are merged with; add a cast
-from values (1, 'a') as (n, t) |> union values ('b', 2.5) as (t, n) |> union values (null, null) as (n, t);
-                                                                                                     ^
+n,t 1.0,a 2.5,b ,
 $ etlc check -e "from values (1, 2) as (a, b) |> union values ('x', 3) as (a, c);" 2>&1 | grep error
 <program>:1:33: error: the rows after `union` have no column 'b'; add it with `set`, or drop it from the others
-<program>:1:59: error: 'a' is text here, but decimal in the rows that these are merged with; add a cast
+<program>:1:59: error: the columns named 'a' must have one type, but this is text and those before it are int; add a cast
 [1]
 $ etlc check -e "from values ('007') as (a) |> union values (7) as (a);" 2>&1 | grep error
-<program>:1:25: error: 'a' is text here, but decimal in the rows that these are merged with; add a cast
+<program>:1:52: error: the columns named 'a' must have one type, but this is int and those before it are text; add a cast
 [1]
 
 # `keep` reaches back through stages that hold rows, and each copy of a row has errors of its own.
