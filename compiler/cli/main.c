@@ -84,6 +84,7 @@ static IrProgram *analyse(Compilation *compilation, const Arguments *arguments)
     ir_fold(program, jit_evaluate);
     if (compilation->error_count > 0)
         return NULL;
+    ir_find_lookups(program);
     ir_hoist(program);
     ir_arrange(program);
     return program;

@@ -208,7 +208,7 @@ static EtlLifetime lifetime_of(const IrFlow *flow, int32_t store)
             lifetime.first_writer = index;
         if (writes)
             lifetime.last_writer = index;
-        if (writes || is_reader(pass, store) || pass == sink->marks_reader)
+        if (writes || is_reader(pass, store))
             lifetime.last_reader = index;
     }
     return lifetime;
