@@ -35,9 +35,9 @@ static void read_branch(Checker *checker, const Store *queue, size_t number)
 
 static void enter_branch(Checker *checker, const Store *queue, size_t number)
 {
-    IrExprList values = checker->flow->values;
+
     checker->flow = new_flow(checker);
-    checker->flow->values = values;
+
     read_branch(checker, queue, number);
 }
 

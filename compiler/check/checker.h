@@ -66,7 +66,7 @@ typedef struct {
     bool is_row_unknown;  /* after an error, so a name that it lacks is no news */
     size_t stage_start;   /* the first node of the current stage */
     IrColumn *row_number; /* of the current stage, once it is asked for */
-    IrExprList values;    /* the IR_CHOOSE of each column of a `values` source */
+
     LIST(Draw) draws;
     IrColumn *blank; /* while a join's columns are read, the flag of a row that has none */
     const Expr
@@ -340,6 +340,9 @@ void add_loader_source(Checker *checker, const Module *control);
 int32_t add_bad_row_sink(Checker *checker, Span span);
 /* A stage with neither a sink nor `keeps` skips rows, unless the flow is a loader's. */
 void check_handler(Checker *checker, const Stage *stage);
+/* For rows that were never text: their rejects show these values as CSV. Only in a pass's first
+ * segment. */
+void describe_record(Checker *checker, Span span, IrExprList values);
 /* A handler of its own for one step, which writes to that sink or else to one of a loader. */
 IrHandler *add_step_handler(Checker *checker, EtlHandling handling, const Endpoint *sink,
                             Span span);

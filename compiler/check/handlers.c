@@ -1,24 +1,31 @@
 /* `on error`: which nodes' errors go where. */
 #include "compiler/check/relations.h"
 
-/* The row of a `values` source as CSV, since it was never read as text. */
-static IrExpr *values_record(Checker *checker, IrExprList values, IrExpr *line)
+void describe_record(Checker *checker, Span span, IrExprList values)
 {
-    Span span = line->span;
-    IrExpr *row = CALL("-", span, line, make_int(checker, span, 1));
     IrExpr *record = NULL;
-    LIST_EACH (column, values) {
-        IrExpr *cell = make(checker, IR_CHOOSE, (*column)->type, span, (*column)->operands);
-        if (is_invalid(cell))
-            return cell;
-        cell->operands.items[0] = row;
-        ir_summarise(cell);
-        cell = CALL("_csv_field", span, convert(checker, cell, TYPE(TEXT), CONVERT_BY_CAST));
+    LIST_EACH (value, values) {
+        IrExpr *cell =
+            CALL("_csv_field", span, convert(checker, *value, TYPE(TEXT), CONVERT_BY_CAST));
         cell = CALL("nvl", span, make(checker, IR_TRY, TYPE(TEXT), span, OPERANDS(cell)),
                     make_text(checker, span, ""));
         record = record ? CALL("concat", span, record, make_text(checker, span, ","), cell) : cell;
     }
-    return record;
+    if (!record)
+        return;
+    IrNode *node = add_node(
+        checker, (IrNode){.span = span, .expr = make_bool(checker, span, true), .field = ""});
+    LIST_PUSH(checker->arena, checker->pipeline->records,
+              (Record){node, CALL("_set_record", span, record)});
+}
+
+void settle_records(const Pipeline *pipeline)
+{
+    bool are_written = false;
+    LIST_EACH (handler, pipeline->built->handlers)
+        are_written |= (*handler)->rejects.nodes.count > 0;
+    LIST_EACH (record, pipeline->records)
+        record->node->expr = are_written ? record->call : record->node->expr;
 }
 
 static void add_reject_column(Checker *checker, const char *name, Type type, size_t offset,
@@ -30,10 +37,6 @@ static void add_reject_column(Checker *checker, const char *name, Type type, siz
                                                      .span = span,
                                                      .index = (int32_t)offset,
                                                      .may_be_null = true});
-    if (offset == offsetof(EtlRejectRow, record) && flow->values.count > 0)
-        value = values_record(
-            checker, flow->values,
-            scope_find(flow->row, name_from_string(checker->compilation, "line", span))->value);
     add_to_row(checker, &flow->row, name_from_string(checker->compilation, name, span),
                add_column(checker, name, value));
 }
@@ -41,8 +44,7 @@ static void add_reject_column(Checker *checker, const char *name, Type type, siz
 static void write_rejects(Checker *checker, const Endpoint *sink, Span span, IrHandler *handler)
 {
     FlowState *main = checker->flow;
-    FlowState rejects = {
-        .flow = main->flow, .pass = main->pass, .chain = &handler->rejects, .values = main->values};
+    FlowState rejects = {.flow = main->flow, .pass = main->pass, .chain = &handler->rejects};
     checker->flow = &rejects;
 #define ADD_COLUMN(name, kind) \
     add_reject_column(checker, #name, TYPE(kind), offsetof(EtlRejectRow, name), span);

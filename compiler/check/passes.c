@@ -31,7 +31,7 @@ IrPass *begin_pass(Checker *checker, Span span)
                         .is_wanted = flow->is_wanted,
                         .grouping = flow->grouping,
                         .is_row_unknown = flow->is_row_unknown,
-                        .values = flow->values,
+
                         .destination = flow->destination};
     return pass;
 }
@@ -52,7 +52,6 @@ FlowState *check_side(Checker *checker, const Endpoint *source)
     return side;
 }
 
-/* A reject's line no longer tells which row of a `values` source it is, if it may be another's. */
 void adopt_lineage(Checker *checker, const FlowState *other)
 {
     FlowState *flow = checker->flow;
@@ -61,8 +60,6 @@ void adopt_lineage(Checker *checker, const FlowState *other)
     LIST_PUSH(checker->arena, flow->lineage.passes, other->pass);
     LIST_EACH (stream, other->lineage.streams)
         LIST_PUSH(checker->arena, flow->lineage.streams, *stream);
-    if (other->values.items != flow->values.items)
-        flow->values = (IrExprList){0};
 }
 
 IrStep *new_local_step(Checker *checker, EtlConnector connector, Store *store, Span span,

@@ -93,6 +93,7 @@ static IrFlow *check_pipeline(Checker *checker, Block body, Scope arguments, Spa
         if ((*stream)->uses == 0)
             refuse(checker, (*stream)->name.span, "nothing in this pipeline reads the stream '%s'",
                    (*stream)->name.text);
+    settle_records(&pipeline);
     checker->pipeline = NULL;
     return pipeline.built;
 }

@@ -205,6 +205,12 @@ typedef struct Stream {
     FeederList feeders;
 } Stream;
 
+/* A node that does nothing, unless rejects are written: then it makes this call. */
+typedef struct {
+    IrNode *node;
+    IrExpr *call;
+} Record;
+
 /* The flows that run as one unit. A lone flow is one too. */
 typedef struct Pipeline {
     IrFlow *built;
@@ -214,10 +220,13 @@ typedef struct Pipeline {
     size_t surveyed; /* so many of the flows */
     LIST(Stream *) streams;
     bool is_outside; /* within a stream that is declared elsewhere, and sees none of its own */
+    LIST(Record) records;
     int trial_depth;
     size_t expansions; /* of streams, so far */
 } Pipeline;
 
+/* handlers.c has this, for once all handlers are known. */
+void settle_records(const Pipeline *pipeline);
 /* Whether a sink is a bare name. */
 bool names_stream(const Endpoint *sink);
 /* Finds who feeds and who reads each stream, before any flow is checked. */

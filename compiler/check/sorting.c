@@ -16,6 +16,10 @@ static void sort_rows(Checker *checker, Span span, SortKeyList keys)
 
 void check_order_by(Checker *checker, const Stage *stage)
 {
+    LIST_EACH (ordering, stage->order)
+        if (ordering->value->kind == EXPR_NUMBER || ordering->value->kind == EXPR_TEXT)
+            refuse(checker, ordering->value->span,
+                   "this is the same for all rows; name a column to order by");
     sort_rows(checker, stage->span, check_order(checker, stage->order));
 }
 

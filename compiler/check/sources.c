@@ -61,11 +61,13 @@ static void check_values(Checker *checker, const Endpoint *syntax)
     set_option(checker, source, &options, ETL_OPTION_FIRST, make_int(checker, syntax->span, 0));
     set_option(checker, source, &options, ETL_OPTION_LAST,
                make_int(checker, syntax->span, (int64_t)syntax->rows.count - 1));
-    for (size_t column = 0; column < syntax->aliases.count; column++) {
+    IrExprList values = {0};
+    for (size_t column = 0; column < syntax->aliases.count; column++)
+        LIST_PUSH(checker->arena, values, check_values_column(checker, syntax, column));
+    describe_record(checker, syntax->span, values);
+    for (size_t column = 0; column < values.count; column++) {
         Name name = syntax->aliases.items[column];
-        LIST_PUSH(checker->arena, flow->values, check_values_column(checker, syntax, column));
-        add_to_row(checker, &flow->row, name,
-                   add_column(checker, name.text, flow->values.items[column]));
+        add_to_row(checker, &flow->row, name, add_column(checker, name.text, values.items[column]));
     }
 }
 

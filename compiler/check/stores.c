@@ -121,8 +121,6 @@ void begin_store_pass(Checker *checker, const Store *store)
     pass->store = store->number;
     pass->source = (IrEndpoint){.connector = has_groups ? ETL_FROM_GROUPS : ETL_FROM_SORTED,
                                 .plan.options = store->endpoint.plan.options};
-    if (has_groups)
-        checker->flow->values = (IrExprList){0};
 }
 
 static IrExpr *stored_input(Checker *checker, Span span, size_t offset)

@@ -22,5 +22,8 @@ bool etl_set_bytes(EtlHeap *heap, EtlBytesState *state, EtlText bytes);
 bool etl_add_decimal(char *states, int64_t offset, const EtlDecimal *value);
 /* NULL if it has seen no value; it fails past 38 digits. */
 EtlStatus etl_long_sum(EtlContext *context, const char *states, int64_t offset, EtlDecimal *result);
+bool etl_add_float(char *states, int64_t offset, double value);
+/* Likewise; it fails if finite values have a sum that is not. */
+EtlStatus etl_float_sum(EtlContext *context, const char *states, int64_t offset, double *result);
 
 #endif

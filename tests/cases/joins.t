@@ -66,3 +66,10 @@ $ etlc check -e "import 's.etl'; from l |> join r using (x) |> join nothing usin
 <program>:1:41: error: the right side has no column 'x'
 <program>:1:52: error: there is no source or stream 'nothing'
 [1]
+
+# A reject shows the row of the side that it came from, though that was never text.
+$ sh r "from values (1, 'a'), (0, 'b,c') as (k, t) |> join values (1, 1), (0, 2), (2, 1 / 0) as (k, v) using (k)
+> |> set q = 1 / k |> on error into csv('bad.csv')" >/dev/null; cut -d, -f2,5- bad.csv
+line,record
+3,"2,"
+2,"0,""b,c"""

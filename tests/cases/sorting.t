@@ -46,3 +46,6 @@ $ printf 'k,v,parts\n2,x,1;a;2\n1,5,b\n' >left.csv; printf 'k,w\n1,y\n2,7\n' >ri
 > sh r "from csv('left.csv') (k int, v int, parts text) |> order by k |> join csv('right.csv') (k int, w int) using (k)
 > |> split parts by ';' as part |> set p = cast(part as int) |> on error keep |> select k, v, w, p, error_count, error_fields"
 k,v,w,p,error_count,error_fields 1,5,,,2,"w,p" 2,,7,1,1,v 2,,7,,2,"v,p" 2,,7,2,1,v
+$ etlc check -e "from range(1, 3) as n |> order by 1;" 2>&1 | grep error
+<program>:1:35: error: this is the same for all rows; name a column to order by
+[1]
