@@ -10,37 +10,13 @@ static EtlFault *faults_of(const EtlWork *work)
     return ETL_ITEMS(work->faults, EtlFault);
 }
 
-static bool is_kept(const EtlFlow *flow, const EtlFault *fault)
-{
-    return fault->handler != ETL_NONE &&
-           flow->plan->handlers[fault->handler].handling == ETL_HANDLE_KEEP;
-}
-
-/* Adds the newest fault to the end of its record's list. */
-static bool link_kept(EtlWork *work, int64_t record)
-{
-    if (work->kept_faults.length == 0) {
-        size_t size = (size_t)work->piece.record_count * sizeof(uint32_t);
-        if (!etl_buffer_reserve(&work->kept_faults, size))
-            return false;
-        memset(work->kept_faults.data, 0, size);
-        work->kept_faults.length = size;
-    }
-    uint32_t *link = &ETL_ITEMS(work->kept_faults, uint32_t)[record];
-    while (*link)
-        link = &faults_of(work)[*link - 1].next_kept;
-    *link = (uint32_t)ETL_ITEM_COUNT(work->faults, EtlFault);
-    return true;
-}
-
 bool etl_add_fault(EtlWork *work, EtlFault fault, const char *message)
 {
     fault.message = work->messages.length;
-    fault.next_kept = 0;
+
     work->is_doomed |= fault.handler == ETL_NONE;
     work->is_out_of_memory |= !etl_buffer_add(&work->messages, message, strlen(message) + 1) ||
-                              !etl_buffer_add(&work->faults, &fault, sizeof fault) ||
-                              (is_kept(work->flow, &fault) && !link_kept(work, fault.record));
+                              !etl_buffer_add(&work->faults, &fault, sizeof fault);
     return fault.handler != ETL_NONE && !work->is_out_of_memory;
 }
 
@@ -53,7 +29,7 @@ bool etl_reject(EtlBlock *block, int64_t site)
     EtlFault fault = {.record = block->context.record,
                       .field = planned->field,
                       .handler = block->context.failure.is_fatal ? ETL_NONE : planned->handler};
-    return etl_add_fault(work, fault, message);
+    return work->has_new_fault = etl_add_fault(work, fault, message);
 }
 
 bool etl_add_flaw(EtlWork *work, const EtlFlaw *flaw)
@@ -63,54 +39,12 @@ bool etl_add_flaw(EtlWork *work, const EtlFlaw *flaw)
     return etl_add_fault(work, fault, flaw->message);
 }
 
-/* The current row's next fault that `handler` kept: the first, if `after` is NULL. */
-static const EtlFault *next_kept(const EtlWork *work, int64_t handler, const EtlFault *after)
-{
-    if (work->kept_faults.length == 0)
-        return NULL;
-    uint32_t next = after ? after->next_kept
-                          : ETL_ITEMS(work->kept_faults, uint32_t)[work->block.context.record];
-    while (next && faults_of(work)[next - 1].handler != handler)
-        next = faults_of(work)[next - 1].next_kept;
-    return next ? &faults_of(work)[next - 1] : NULL;
-}
-
-int64_t etl_kept_count(const EtlWork *work, int64_t handler)
-{
-    int64_t count = 0;
-    for (const EtlFault *fault = NULL; (fault = next_kept(work, handler, fault));)
-        count++;
-    return count;
-}
-
-static const char *part_of(const EtlWork *work, const EtlFault *fault, bool wants_message)
-{
-    return wants_message ? work->messages.data + fault->message : fault->field;
-}
-
-EtlStatus etl_kept_list(EtlWork *work, int64_t handler, bool of_messages, EtlText *result)
-{
-    const char *joint = of_messages ? "; " : ",";
-    size_t size = 0;
-    for (const EtlFault *fault = NULL; (fault = next_kept(work, handler, fault));)
-        size += strlen(part_of(work, fault, of_messages)) + strlen(joint);
-    if (size == 0)
-        return ETL_NULL;
-    char *start = etl_reserve(&work->block.context, size);
-    if (!start)
-        return ETL_FAILED;
-    char *cursor = start;
-    for (const EtlFault *fault = NULL; (fault = next_kept(work, handler, fault));)
-        cursor = stpcpy(stpcpy(cursor, part_of(work, fault, of_messages)), joint);
-    return etl_keep(&work->block.context, start, cursor - strlen(joint), result);
-}
-
 static void describe(EtlWork *work, const EtlFault *fault, EtlError *description)
 {
     EtlOrigin origin = etl_work_origin(work, fault->record);
     etl_error(description, "%.*s:%" PRId64 ": %s%s%s", (int)origin.source.length,
               origin.source.data, origin.line, fault->field, *fault->field ? ": " : "",
-              part_of(work, fault, true));
+              work->messages.data + fault->message);
 }
 
 /* A table takes its rejects at the flow's end, so that they can be saved after a rollback too. */
@@ -129,7 +63,7 @@ static bool write_reject(EtlWork *work, EtlFault fault, const EtlHandler *handle
 {
     EtlBlock *block = &work->block;
     EtlOrigin origin = etl_work_origin(work, fault.record);
-    const char *message = part_of(work, &fault, true);
+    const char *message = work->messages.data + fault.message;
     EtlRejectRow row = {.number = fault.record,
                         .source = {.text = origin.source},
                         .line = {.integer = origin.line},
@@ -230,7 +164,7 @@ bool etl_settle_faults(EtlWork *work)
         EtlFault fault = faults_of(work)[index];
         if (fault.handler == ETL_NONE)
             describe(work, &fault, &flow->error);
-        if (fault.handler == ETL_NONE || !(fault.is_echo || handle(work, fault)))
+        if (fault.handler == ETL_NONE || !handle(work, fault))
             return false;
     }
     return etl_check_marks(work);

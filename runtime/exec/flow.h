@@ -11,10 +11,8 @@
 typedef struct {
     int64_t record;
     const char *field;
-    size_t message;     /* its offset in the block's `messages` */
-    int32_t handler;    /* ETL_NONE if it ends the run */
-    bool is_echo;       /* an earlier slice has reported it; only errors() still needs it */
-    uint32_t next_kept; /* the next fault that `keep` took from this row, from 1; or 0 */
+    size_t message;  /* its offset in the block's `messages` */
+    int32_t handler; /* ETL_NONE if it ends the run */
 } EtlFault;
 
 /* What a carry remembers between blocks. */
@@ -114,7 +112,7 @@ struct EtlWork {
     EtlBuffer batches[2];
     EtlBuffer faults;
     EtlBuffer messages;
-    EtlBuffer kept_faults;  /* for each record, its first fault that `keep` took, from 1 */
+    bool has_new_fault;     /* the last of them, which no row has taken along yet */
     int64_t needed_records; /* those before the row at which a limit ended the input */
     bool ends_input;
     bool is_doomed; /* it has a fault that ends the run */

@@ -52,8 +52,7 @@ static bool hold(EtlWork *work, int32_t segment)
     return etl_hold(work, segment) && !work->pass->stations[segment].holds_fatal_fault;
 }
 
-/* The slice takes the faults up to its last record, or all that are left. A record may have rows in
- * the next slice too. */
+/* The slice takes the faults up to its last record, or all that are left. */
 static EtlWork *cut_slice(Slicer *slicer, EtlBatch rows, bool is_last)
 {
     EtlWork *whole = slicer->whole;
@@ -68,13 +67,11 @@ static EtlWork *cut_slice(Slicer *slicer, EtlBatch rows, bool is_last)
     int64_t last_record = whole->needed_records - 1;
     if (!is_last && rows.count > 0)
         memcpy(&last_record, rows.rows + (size_t)(rows.count - 1) * row_size, sizeof last_record);
-    EtlFault *faults = ETL_ITEMS(whole->faults, EtlFault);
-    for (size_t index = slicer->next_fault;
-         index < ETL_ITEM_COUNT(whole->faults, EtlFault) && faults[index].record <= last_record;
-         index++) {
-        etl_add_fault(slice, faults[index], whole->messages.data + faults[index].message);
-        faults[index].is_echo = true;
-        slicer->next_fault += faults[index].record < last_record;
+    const EtlFault *faults = ETL_ITEMS(whole->faults, EtlFault);
+    while (slicer->next_fault < ETL_ITEM_COUNT(whole->faults, EtlFault) &&
+           faults[slicer->next_fault].record <= last_record) {
+        EtlFault fault = faults[slicer->next_fault++];
+        etl_add_fault(slice, fault, whole->messages.data + fault.message);
     }
     return slice;
 }
@@ -130,7 +127,8 @@ static void release_databases(EtlPassRun *pass)
 
 static bool may_commit(const EtlFlow *flow)
 {
-    ETL_EACH_PASS (pass, flow) {
+    ETL_EACH_PASS(pass, flow)
+    {
         for (int32_t segment = 0; segment < pass->plan->segment_count; segment++) {
             const EtlStation *station = &pass->stations[segment];
             if (station->holds_fatal_fault || (station->state && station->type->may_commit &&

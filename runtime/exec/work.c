@@ -38,10 +38,10 @@ void etl_work_free(EtlWork *work)
         etl_buffer_free(&block->outputs[index].bytes);
         etl_buffer_free(&block->outputs[index].marks);
     }
-    EtlBuffer *buffers[] = {&work->piece.flaws, &work->batches[0],      &work->batches[1],
-                            &work->faults,      &work->messages,        &work->kept_faults,
-                            &work->parcel,      &work->encoded.bytes,   &work->encoded.starts,
-                            &work->copies,      &work->lineage.records, &work->lineage.record_ends};
+    EtlBuffer *buffers[] = {&work->piece.flaws,     &work->batches[0],         &work->batches[1],
+                            &work->faults,          &work->messages,           &work->parcel,
+                            &work->encoded.bytes,   &work->encoded.starts,     &work->copies,
+                            &work->lineage.records, &work->lineage.record_ends};
     for (size_t index = 0; index < ETL_COUNT(buffers); index++)
         etl_buffer_free(buffers[index]);
     free(block->outputs);
@@ -54,8 +54,8 @@ void etl_work_reset(EtlWork *work)
 {
     EtlPiece *piece = &work->piece;
     piece->record_count = piece->skipped = 0;
-    piece->flaws.length = work->faults.length = work->messages.length = work->kept_faults.length =
-        0;
+    work->has_new_fault = false;
+    piece->flaws.length = work->faults.length = work->messages.length = 0;
     piece->error.is_set = work->step_error.is_set = false;
     work->lineage.kind = ETL_LINEAGE_UNKNOWN;
     work->lineage.records.length = work->lineage.record_ends.length = 0;
