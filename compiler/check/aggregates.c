@@ -214,12 +214,14 @@ static bool add_output(Checker *checker, Grouping *grouping, Output output)
     return !output.is_invalid;
 }
 
-/* Makes the row of the keys, which their sources' names still qualify. */
+/* Makes the row of the keys, which their sources' names still qualify. They are the record of a
+ * group that is rejected. */
 static void read_keys(Checker *checker, const Grouping *grouping, const FlowState *before,
                       Span span)
 {
     FlowState *flow = checker->flow;
     IrExpr *cursor = stored_key(checker, span);
+    IrExprList record = {0};
     LIST_EACH (key, grouping->keys) {
         Name name = key->meaning.name;
         const IrExpr *value = key->meaning.value;
@@ -228,12 +230,14 @@ static void read_keys(Checker *checker, const Grouping *grouping, const FlowStat
             column = read_aggregate(checker, &key->first, grouping->states)->column;
         column->is_secret = value->summary.is_secret;
         add_to_row(checker, &flow->row, name, column);
+        LIST_PUSH(checker->arena, record, make_column(checker, span, column));
         LIST_EACH (old, before->qualified)
             if (old->meaning.value->column == value->column)
                 LIST_PUSH(checker->arena, flow->qualified,
                           (Qualified){old->qualifier,
                                       {old->meaning.name, make_column(checker, span, column)}});
     }
+    describe_record(checker, span, record);
 }
 
 static IrExpr *check_output(Checker *checker, Grouping *grouping, const Output *output)

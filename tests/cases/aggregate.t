@@ -113,6 +113,14 @@ $ . r.sh; r "from values ('a', 2), ('a', 0), ('b', 0) as (g, n) |> aggregate cou
 g,c,m,s
 a,1,2,2
 
+# A group that is rejected is known by its keys.
+$ . r.sh; r "from values ('a', 1, 2), ('b,c', 7, 1), ('b,c', 7, -1) as (g, k, n) |> aggregate 4 div sum(n) as q group by g, k
+> |> on error into csv('bad.csv')"; cut -d , -f 1,3- bad.csv
+g,k,q
+a,1,2
+source,field,message,record
+aggregate,q,division by zero,"""b,c"",7"
+
 # The copies of a row keep their order.
 $ . r.sh; r "from values ('c b a'), ('f e d') as (t) |> split t by ' ' as p
 > |> aggregate first(p) as f, last(p) as l, string_agg(p, '') as j"
