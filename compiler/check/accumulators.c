@@ -153,7 +153,7 @@ void fill_groups(Checker *checker, const Groups *groups, Span span)
 {
     Store *store = new_group_store(checker, groups, span);
     Access access;
-    IrStep *step = new_local_step(checker, ETL_STEP_GROUP, store, span, &access);
+    IrStep *step = new_local_step(checker, ETL_STEP_GROUP, store, &access);
     add_argument(checker, step, "", pack_key(checker, span, groups->keys));
     IrExpr *states = make_column(checker, span, add_local_step(checker, step, span, TYPE(HANDLE)));
     LIST_EACH (accumulator, groups->accumulators) {

@@ -132,7 +132,7 @@ static IrExpr *look_up(Checker *checker, Store *store, IrExprList keys, bool wan
     Span span = store->span;
     IrExpr *key = pack_key(checker, span, keys);
     Access access;
-    IrStep *step = new_local_step(checker, ETL_STEP_JOIN, store, span, &access);
+    IrStep *step = new_local_step(checker, ETL_STEP_JOIN, store, &access);
     set_option(checker, &access.endpoint, &access.options, ETL_OPTION_FIRST_ONLY,
                make_bool(checker, span, wants_one));
     step->own = blank;
@@ -225,7 +225,7 @@ static void join_store(Checker *checker, const Stage *stage)
 static bool runs_per_row(const FlowState *flow, const Endpoint *source)
 {
     bool uses_row = false;
-    for (size_t index = 2; index < source->arguments.count; index++)
+    for (size_t index = 1; index < source->arguments.count; index++)
         uses_row |= !source->arguments.items[index].name.text &&
                     names_column(flow, source->arguments.items[index].value);
     return name_is(source->name, "query") && (uses_row || flow->is_row_unknown);

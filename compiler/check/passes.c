@@ -62,10 +62,8 @@ void adopt_lineage(Checker *checker, const FlowState *other)
         LIST_PUSH(checker->arena, flow->lineage.streams, *stream);
 }
 
-IrStep *new_local_step(Checker *checker, EtlConnector connector, Store *store, Span span,
-                       Access *access)
+IrStep *new_local_step(Checker *checker, EtlConnector connector, Store *store, Access *access)
 {
-    (void)span;
     *access = (Access){.endpoint.connector = connector};
     access->options = check_options(checker, NULL, &access->endpoint);
     IrStep *step = new_step(checker, access);

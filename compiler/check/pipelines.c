@@ -100,8 +100,9 @@ static IrFlow *check_pipeline(Checker *checker, Block body, Scope arguments, Spa
 
 IrFlow *check_lone_flow(Checker *checker, const Flow *flow)
 {
-    Statement statement = {.kind = STATEMENT_FLOW, .flow = (Flow *)flow};
-    return check_pipeline(checker, (Block){&statement, 1}, (Scope){0}, flow->span);
+    Statement *statement =
+        ARENA_NEW(checker->arena, Statement, .kind = STATEMENT_FLOW, .flow = (Flow *)flow);
+    return check_pipeline(checker, (Block){statement, 1}, (Scope){0}, flow->span);
 }
 
 IrFlow *check_run(Checker *checker, const Endpoint *call)

@@ -59,8 +59,7 @@ FlowState *check_side(Checker *checker, const Endpoint *source);
 /* From here, the flow in hand answers for the errors that the other has not handled. */
 void adopt_lineage(Checker *checker, const FlowState *other);
 /* `store` may be NULL. Options are set through `*access`. */
-IrStep *new_local_step(Checker *checker, EtlConnector connector, Store *store, Span span,
-                       Access *access);
+IrStep *new_local_step(Checker *checker, EtlConnector connector, Store *store, Access *access);
 /* Adds the step. Gives its one result, which has that type and may be NULL. */
 IrColumn *add_local_step(Checker *checker, IrStep *step, Span span, Type type);
 

@@ -27,7 +27,7 @@ void check_split(Checker *checker, const Stage *stage)
     IrExpr *text = check_text(checker, stage->value);
     IrExpr *separator = check_separator(checker, stage->second, name.text);
     Access access;
-    IrStep *step = new_local_step(checker, ETL_STEP_SPLIT, NULL, stage->span, &access);
+    IrStep *step = new_local_step(checker, ETL_STEP_SPLIT, NULL, &access);
     add_argument(checker, step, name.text, text);
     add_argument(checker, step, name.text, separator);
     IrColumn *part = add_local_step(checker, step, stage->span, TYPE(TEXT));
@@ -81,7 +81,7 @@ void check_unpivot(Checker *checker, const Stage *stage)
     Type type =
         values.count > 0 ? unify_columns(checker, values, "unpivoted columns") : TYPE(INVALID);
     Access access;
-    IrStep *step = new_local_step(checker, ETL_STEP_SPLIT, NULL, span, &access);
+    IrStep *step = new_local_step(checker, ETL_STEP_SPLIT, NULL, &access);
     set_option(checker, &access.endpoint, &access.options, ETL_OPTION_LAST,
                make_int(checker, span, (int64_t)taken.count));
     IrExpr *index = make_column(checker, span, add_local_step(checker, step, span, TYPE(INT)));

@@ -12,7 +12,7 @@ IrExpr *add_window(Checker *checker, Span span, WindowStep window)
     while (!arguments[count - 1])
         count--;
     Access access;
-    IrStep *step = new_local_step(checker, ETL_STEP_WINDOW, NULL, span, &access);
+    IrStep *step = new_local_step(checker, ETL_STEP_WINDOW, NULL, &access);
     set_option(checker, &access.endpoint, &access.options, ETL_OPTION_FORMAT,
                make_int(checker, span, window.function));
     if (window.distance)
