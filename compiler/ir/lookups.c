@@ -12,6 +12,7 @@ typedef struct {
         *subject; /* NULL if the test is not `column = constant`, or not of a type that has keys */
     IrExpr *key;
 } Equality;
+typedef LIST(Equality) EqualityList;
 
 static Equality as_equality(const IrExpr *test)
 {
@@ -53,30 +54,32 @@ static IrExpr *key_of(Arena *arena, Equality equality)
                : NULL;
 }
 
-/* How many of a case's tests, from the first, are equalities of one column. */
-static size_t count_equalities(IrExprList operands)
+/* A case's tests, from the first, for as long as they are equalities of one column. */
+static EqualityList leading_equalities(Arena *arena, IrExprList operands)
 {
-    const IrExpr *first = as_equality(operands.items[0]).subject;
-    size_t count = 0;
-    for (; first && 2 * count + 1 < operands.count; count++) {
-        const IrExpr *subject = as_equality(operands.items[2 * count]).subject;
-        if (!subject || subject->column != first->column ||
-            subject->type.scale != first->type.scale)
+    EqualityList tests = {0};
+    for (size_t index = 0; index + 1 < operands.count; index += 2) {
+        Equality test = as_equality(operands.items[index]);
+        const IrExpr *first = tests.count > 0 ? tests.items[0].subject : test.subject;
+        if (!test.subject || test.subject->column != first->column ||
+            test.subject->type.scale != first->type.scale)
             break;
+        LIST_PUSH(arena, tests, test);
     }
-    return count;
+    return tests;
 }
 
-/* The tests after the first `count` remain a case, for a value that matches no key. */
-static void become_lookup(Arena *arena, IrExpr *expr, size_t count)
+/* The tests after those remain a case, for a value that matches no key. */
+static void become_lookup(Arena *arena, IrExpr *expr, EqualityList tests)
 {
+    size_t count = tests.count;
     IrExprList old = expr->operands;
     IrExpr match = {.kind = IR_MATCH, .type = TYPE(INT), .span = expr->span};
     IrExprList choices = {0};
-    LIST_PUSH(arena, match.operands, as_equality(old.items[0]).subject);
+    LIST_PUSH(arena, match.operands, tests.items[0].subject);
     LIST_PUSH(arena, choices, NULL);
     for (size_t index = 0; index < count; index++) {
-        IrExpr *key = key_of(arena, as_equality(old.items[2 * index]));
+        IrExpr *key = key_of(arena, tests.items[index]);
         if (key) {
             LIST_PUSH(arena, match.operands, key);
             LIST_PUSH(arena, choices, old.items[2 * index + 1]);
@@ -94,9 +97,10 @@ static void become_lookup(Arena *arena, IrExpr *expr, size_t count)
 static void find_lookups(IrExpr **place, void *arena)
 {
     IrExpr *expr = *place;
-    size_t count = expr->kind == IR_CASE ? count_equalities(expr->operands) : 0;
-    if (count >= FEWEST_TESTS)
-        become_lookup(arena, expr, count);
+    EqualityList tests =
+        expr->kind == IR_CASE ? leading_equalities(arena, expr->operands) : (EqualityList){0};
+    if (tests.count >= FEWEST_TESTS)
+        become_lookup(arena, expr, tests);
     LIST_EACH (operand, expr->operands)
         find_lookups(operand, arena);
     ir_summarise(expr);
