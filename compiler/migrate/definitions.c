@@ -155,7 +155,8 @@ static bool list_tables(Arena *arena, EtlDatabase *database, const Queries *quer
         }
         if (*names && definitions->count == before)
             LIST_PUSH(arena, *definitions, (Definition){.relation.name = *names});
-    } while (*names && *++names);
+        names += *names != NULL;
+    } while (*names);
     etl_answer_free(&tables);
     return is_listed && (definitions->count > 0 || etl_complain(database, "it has no tables"));
 }

@@ -25,8 +25,9 @@ static EtlTaking taking_of(const EtlChange *change, int32_t index)
         return change->nulls_match || change->stage.plan->connector == ETL_STEP_LOAD
                    ? ETL_TAKE_EXACTLY
                    : ETL_TAKE_AS_KEY;
+    const EtlTableColumn *column = argument->column;
     bool is_comparable =
-        kind == argument->column->kind || (is_number(kind) && is_number(argument->column->kind));
+        column && (kind == column->kind || (is_number(kind) && is_number(column->kind)));
     return !argument->is_stored && is_comparable ? ETL_TAKE_SOUGHT : ETL_TAKE_EXACTLY;
 }
 

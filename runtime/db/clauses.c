@@ -144,7 +144,7 @@ static void find_keys(EtlChange *change, const EtlTerm *term)
 {
     const EtlTableColumn *column;
     int32_t number;
-    if (term->mark != ETL_TERM_OPERATION)
+    if (!term || term->mark != ETL_TERM_OPERATION)
         return;
     if (strcmp(term->name, "and") == 0) {
         find_keys(change, term->operands[0]);

@@ -76,6 +76,8 @@ bool etl_database_open(EtlDatabase *database, EtlAddress address, bool may_creat
     for (size_t index = 0; index < ETL_COUNT(drivers); index++)
         if (strcmp(address.driver, drivers[index]->name) == 0)
             database->driver = drivers[index];
+    if (!database->driver)
+        return etl_complain(database, "there is no driver '%s'", address.driver);
     if (address.dialect && !(database->dialect = etl_dialect_named(address.dialect)))
         return etl_complain(database, "there is no dialect '%s'", address.dialect);
     if (!database->driver->open(database, may_create)) {

@@ -254,12 +254,11 @@ static void apply_lookup(void *step, EtlVisit *visit)
     EtlStage *stage = &lookup->stage;
     EtlAttempts attempts = {stage->database, &stage->pace,    false,
                             lookup,          attempt_queries, refuse_query};
-    if (!choose_entries(lookup, etl_visit_rows(visit, &lookup->encoder)))
-        etl_error_memory(visit->error);
-    else if (!etl_attempt_all(attempts, 0, etl_encoded_rows(&lookup->asked, 0).count) ||
-             !etl_check_answer(stage->database, &lookup->rows))
+    bool has_room = choose_entries(lookup, etl_visit_rows(visit, &lookup->encoder));
+    if (has_room && !(etl_attempt_all(attempts, 0, etl_encoded_rows(&lookup->asked, 0).count) &&
+                      etl_check_answer(stage->database, &lookup->rows)))
         etl_stage_fail(stage, visit->error);
-    else if (!join_rows(lookup, visit))
+    else if (!has_room || !join_rows(lookup, visit))
         etl_error_memory(visit->error);
 }
 

@@ -62,9 +62,8 @@ static const EtlSessionType session_type = {prepare, commit, roll_back, close_co
 
 EtlAddress etl_address_of(const EtlValue *options)
 {
-    return (EtlAddress){etl_option_string(options, ETL_OPTION_CONNECTION),
-                        etl_option_string(options, ETL_OPTION_DRIVER),
-                        etl_option_string(options, ETL_OPTION_ADDRESS),
+    return (EtlAddress){options[ETL_OPTION_CONNECTION].text.data,
+                        options[ETL_OPTION_DRIVER].text.data, options[ETL_OPTION_ADDRESS].text.data,
                         etl_option_string(options, ETL_OPTION_DIALECT)};
 }
 
