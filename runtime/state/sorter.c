@@ -172,10 +172,9 @@ bool etl_sorter_load(EtlSorter *sorter, EtlShare *share, EtlError *error)
     share->refs.length = 0;
     if (!etl_buffer_reserve(&share->refs, share->count * sizeof(EtlRef)))
         return etl_error_memory(error);
-    for (EtlRange *range = ranges + share->first_range;
-         share->count > 0 && range < ranges + share->end_range; range++) {
-        etl_radix_sort(*range, ETL_ITEMS(share->refs, EtlRef));
-        range->depth = ETL_SORTED;
+    for (size_t index = share->first_range; index < share->end_range; index++) {
+        etl_radix_sort(ranges[index], ETL_ITEMS(share->refs, EtlRef));
+        ranges[index].depth = ETL_SORTED;
     }
     ETL_EACH_ENTRY (entry, share->bytes)
         if (!etl_buffer_add(&share->refs, &(EtlRef){0, entry}, sizeof(EtlRef)))
