@@ -115,8 +115,8 @@ static void close_flow(EtlFlow *flow)
     for (int32_t index = 0; flow->sinks && index < plan->sink_count; index++)
         if (flow->sinks[index].state)
             flow->sinks[index].type->close(flow->sinks[index].state);
-    ETL_EACH_PASS(pass, flow)
-    etl_close_pass(pass);
+    ETL_EACH_PASS (pass, flow)
+        etl_close_pass(pass);
     etl_source_names_free(&flow->sources);
     free(flow->passes);
     free(flow->sinks);
@@ -152,8 +152,8 @@ static void report(EtlFlow *flow, double seconds)
         etl_log(flow->run, ETL_LOG_FULL, "%s: %" PRId64 " rows into %s", flow->plan->place,
                 sink->rows, name_of(sink));
     }
-    ETL_EACH_PASS(pass, flow)
-    report_tables(pass);
+    ETL_EACH_PASS (pass, flow)
+        report_tables(pass);
     char skipped[ETL_FLAW_SIZE] = "";
     if (counts->skipped > 0)
         snprintf(skipped, sizeof skipped, ", %" PRId64 " empty lines skipped", counts->skipped);
@@ -172,8 +172,7 @@ bool etl_run_flow(EtlContext *context, const EtlPlan *plan)
                     .writes_records = etl_writes_records(plan)};
     bool is_open = open_flow(&flow);
     bool goes_on = is_open;
-    ETL_EACH_PASS(pass, &flow)
-    {
+    ETL_EACH_PASS (pass, &flow) {
         goes_on = goes_on && etl_run_pass(pass);
         etl_close_source(pass);
     }

@@ -204,9 +204,9 @@ bool etl_open_stations(EtlFlow *flow)
         return etl_error_memory(&flow->error);
     for (int32_t index = 0; index < plan->handler_count; index++)
         flow->rejects[index].folder = flow->run->temporary_folder;
-    ETL_EACH_PASS(pass, flow)
-    if (!open_steps(pass))
-        return false;
+    ETL_EACH_PASS (pass, flow)
+        if (!open_steps(pass))
+            return false;
     for (int32_t pass = plan->pass_count; pass-- > 0;)
         for (int32_t index = plan->passes[pass].segment_count; index-- > 0;)
             if (!start_station(&flow->passes[pass].stations[index], &flow->error))
@@ -257,8 +257,7 @@ void etl_end_stations(EtlPassRun *pass)
 
 bool etl_finish_stations(EtlFlow *flow)
 {
-    ETL_EACH_PASS(pass, flow)
-    {
+    ETL_EACH_PASS (pass, flow) {
         for (int32_t index = 0; index < pass->plan->segment_count; index++) {
             const EtlStation *station = &pass->stations[index];
             if (station->state && station->type->finish &&

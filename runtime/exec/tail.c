@@ -127,8 +127,7 @@ static void release_databases(EtlPassRun *pass)
 
 static bool may_commit(const EtlFlow *flow)
 {
-    ETL_EACH_PASS(pass, flow)
-    {
+    ETL_EACH_PASS (pass, flow) {
         for (int32_t segment = 0; segment < pass->plan->segment_count; segment++) {
             const EtlStation *station = &pass->stations[segment];
             if (station->holds_fatal_fault || (station->state && station->type->may_commit &&

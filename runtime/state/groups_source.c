@@ -214,10 +214,10 @@ static void join_lanes(const EtlGroups *groups, Piece *own)
         }
         count = kept;
     }
+    EtlStoredRow *rows = ETL_ITEMS(own->rows, EtlStoredRow);
     for (size_t index = 0; index < count; index++)
-        ETL_ITEMS(own->rows, EtlStoredRow)
-        [index] = (EtlStoredRow){(int64_t)index, probes[index].data,
-                                 probes[index].data + probes[index].length};
+        rows[index] = (EtlStoredRow){(int64_t)index, probes[index].data,
+                                     probes[index].data + probes[index].length};
     own->rows.length = count * sizeof(EtlStoredRow);
 }
 

@@ -44,7 +44,7 @@ ETL_INLINE double etl_ranked_float(int64_t rank)
 char *etl_order_decimal(char *cursor, const EtlDecimal *value, bool descends)
 {
     EtlUnits power = etl_wide_power(value->scale);
-        bool is_narrow = value->units == (int64_t)value->units && value->scale <= ETL_NARROW_DIGITS;
+    bool is_narrow = value->units == (int64_t)value->units && value->scale <= ETL_NARROW_DIGITS;
     EtlUnits whole = is_narrow ? (int64_t)value->units / (int64_t)power : value->units / power;
     EtlUnits fraction = value->units - whole * power;
     if (fraction < 0)

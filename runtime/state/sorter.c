@@ -71,8 +71,8 @@ static bool add_refs(EtlSorter *sorter, EtlText entries)
         if ((sorter->count + 1) * sizeof(EtlRef) > sorter->refs.size &&
             !etl_region_reserve(&sorter->refs, (sorter->count + 1) * sizeof(EtlRef)))
             return false;
-        ETL_ITEMS(sorter->refs, EtlRef)
-        [sorter->count++] = (EtlRef){etl_key_prefix(entry, 0), entry};
+        EtlRef *refs = ETL_ITEMS(sorter->refs, EtlRef);
+        refs[sorter->count++] = (EtlRef){etl_key_prefix(entry, 0), entry};
     }
     return true;
 }

@@ -161,7 +161,6 @@ static void resume_window(void *step, EtlVisit *visit)
             etl_keep_copy(visit->context, packed.data, packed.length, &packed) != ETL_OK)
             etl_error_memory(visit->error);
         set_result(visit, etl_row_at(visit, row), packed, !has_result);
-
         window->next = has_result ? etl_sorter_next(&window->results, visit->error) : window->next;
     }
 }
