@@ -195,9 +195,7 @@ static IrExpr *check_call(Checker *checker, const Expr *expr)
         expr->window ? check_window(checker, expr) : check_aggregate_call(checker, expr);
     if (total)
         return total;
-    if (expr->has_star || expr->is_distinct)
-        return refuse(checker, expr->span, "only count takes %s",
-                      expr->has_star ? "*" : "`distinct`");
+
     if (name_is(name, checker->in_control ? "db_sequence" : "nextval"))
         return check_nextval(checker, expr);
     IrExprList arguments = check_exprs(checker, expr->operands);

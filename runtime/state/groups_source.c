@@ -163,13 +163,13 @@ static bool claim_places(Source *source, Piece *own, EtlError *error)
     if (!etl_buffer_reserve(&own->probes, PIECE_GROUPS * sizeof(EtlProbe)) ||
         !etl_buffer_reserve(&own->rows, PIECE_GROUPS * sizeof(EtlStoredRow)))
         return !etl_error_memory(error);
+    EtlProbe *probes = ETL_ITEMS(own->probes, EtlProbe);
     size_t count = 0;
     for (; count < PIECE_GROUPS && source->place * ETL_PLACE_SIZE < table->used;
          source->place = etl_place_after(table, source->place)) {
         const EtlEntry *entry = etl_entry_at(table, source->place);
         __builtin_prefetch(entry->key + (4 << 10));
-        ETL_ITEMS(own->probes, EtlProbe)
-        [count++] = (EtlProbe){.data = entry->key, .length = entry->key_length};
+        probes[count++] = (EtlProbe){.data = entry->key, .length = entry->key_length};
     }
     own->probes.length = count * sizeof(EtlProbe);
     return true;
