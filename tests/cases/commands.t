@@ -26,6 +26,7 @@ Usage: ./p [OPTION]...
   --day <date>                    required
   --most-paid <decimal(5, 2)>     default: 1.5
   --threads <int>                 default: one for each processor
+  --memory <size>                 default: half of the machine's; past it, rows go to files
   --temp-dir <folder>             default: $TMPDIR, or else /tmp
   --log none|normal|full          default: normal, a line for each flow on standard error
   --help
